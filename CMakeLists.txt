@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(graphinfo VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GRAPHINFO_TESTS "Build the tests and benchmarks" ON)
+option(GRAPHINFO_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${GRAPHINFO_WERROR})
+# Without contraction a distance has the same bits in every kernel.
+add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+
+include(cmake/dependencies.cmake)
+include(cmake/folder.cmake)
+
+add_subdirectory(core)
+
+if(GRAPHINFO_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

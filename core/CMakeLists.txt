@@ -1,0 +1,15 @@
+add_compile_options(-O3)
+
+graphinfo_folder(core/base
+  SOURCES buffer.cc checks.cc context.cc order.cc random.cc
+  PUBLIC absl::function_ref absl::status absl::statusor absl::strings
+  PRIVATE Boost::headers TBB::tbb)
+target_include_directories(core_base SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+
+graphinfo_folder(core/spatial
+  SOURCES boruvka.cc kd_tree.cc lane_search.cc neighbors.cc spanning_tree.cc
+          tile_search.cc tree_search.cc
+  PUBLIC core_base
+  PRIVATE absl::inlined_vector hwy::hwy)
+# Each target costs build time, and every CPU with SSSE3 still in use has SSE4.
+target_compile_definitions(core_spatial PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)

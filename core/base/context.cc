@@ -1,0 +1,54 @@
+#include "core/base/context.h"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/parallel_invoke.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace graphinfo {
+
+absl::Status Context::status() const {
+  return stopped() ? absl::CancelledError("the call was cancelled")
+                   : absl::OkStatus();
+}
+
+absl::Status Context::ParallelFor(size_t count, size_t grain,
+                                  Range body) const {
+  if (count <= grain) return SerialFor(count, grain, body);
+  tbb::parallel_for(size_t{0}, count, grain, [&](size_t begin) {
+    if (!stopped()) body(begin, std::min(begin + grain, count));
+  });
+  return status();
+}
+
+absl::Status Context::SerialFor(size_t count, size_t grain, Range body) const {
+  for (size_t begin = 0; begin < count && !stopped(); begin += grain) {
+    body(begin, std::min(begin + grain, count));
+  }
+  return status();
+}
+
+double Context::Sum(size_t count,
+                    absl::FunctionRef<double(size_t)> term) const {
+  constexpr size_t kGrain = 4096;
+  std::vector<double> parts(count / kGrain + 1);
+  ParallelFor(count, kGrain, [&](size_t begin, size_t end) {
+    double sum = 0;
+    for (size_t i = begin; i < end; ++i) sum += term(i);
+    parts[begin / kGrain] = sum;
+  }).IgnoreError();
+  return std::accumulate(parts.begin(), parts.end(), 0.0);
+}
+
+void Context::Fork(absl::FunctionRef<void()> first,
+                   absl::FunctionRef<void()> second) {
+  tbb::parallel_invoke(second, first);
+}
+
+void Context::Warn(std::string code, std::string message) {
+  warnings_.push_back({std::move(code), std::move(message)});
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/base/buffer.h"
+
+namespace graphinfo {
+
+// A row-major table that owns its elements, which start uninitialised.
+template <typename T>
+class Matrix {
+ public:
+  Matrix() = default;
+  Matrix(size_t rows, size_t columns)
+      : values_(rows * columns), rows_(rows), columns_(columns) {}
+
+  size_t rows() const { return rows_; }
+  size_t columns() const { return columns_; }
+  T* row(size_t i) { return values_.data() + i * columns_; }
+  const T* row(size_t i) const { return values_.data() + i * columns_; }
+  T& operator()(size_t i, size_t j) { return row(i)[j]; }
+  const T& operator()(size_t i, size_t j) const { return row(i)[j]; }
+  std::span<T> values() { return values_; }
+  std::span<const T> values() const { return values_; }
+
+ private:
+  Buffer<T> values_;
+  size_t rows_ = 0;
+  size_t columns_ = 0;
+};
+
+// A view of n points in d dimensions, one a row, with the names that messages
+// about them use.
+class Points {
+ public:
+  Points(const double* values, size_t size, size_t dimensions,
+         std::string_view name = "x",
+         std::span<const std::string> column_names = {})
+      : values_(values),
+        size_(size),
+        dimensions_(dimensions),
+        name_(name),
+        column_names_(column_names) {}
+  // NOLINTNEXTLINE(google-explicit-constructor): a view, like std::span.
+  Points(const Matrix<double>& matrix, std::string_view name = "x")
+      : Points(matrix.row(0), matrix.rows(), matrix.columns(), name) {}
+
+  size_t size() const { return size_; }
+  size_t dimensions() const { return dimensions_; }
+  const double* row(size_t i) const { return values_ + i * dimensions_; }
+  double operator()(size_t i, size_t j) const { return row(i)[j]; }
+
+  std::string name() const { return std::string(name_); }
+  // Empty where the columns have no names.
+  std::span<const std::string> column_names() const { return column_names_; }
+
+ private:
+  const double* values_;
+  size_t size_;
+  size_t dimensions_;
+  std::string_view name_;
+  std::span<const std::string> column_names_;
+};
+
+}  // namespace graphinfo

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/base/buffer.h"
+#include "core/base/context.h"
+#include "core/base/matrix.h"
+#include "core/base/status.h"
+
+namespace graphinfo {
+
+// The indices [0, count) by ascending key, and by index among equal keys.
+// No key may be NaN.
+absl::StatusOr<Buffer<uint32_t>> AscendingOrder(
+    size_t count, absl::FunctionRef<double(size_t)> key,
+    const Context& context);
+
+// The rows of x in dictionary order, and by index among equal rows.
+absl::StatusOr<Buffer<uint32_t>> RowOrder(const Points& x,
+                                          const Context& context);
+
+}  // namespace graphinfo

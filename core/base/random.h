@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <utility>
+
+namespace graphinfo {
+
+// A counter-based stream (Philox), named by a seed, a purpose and an index.
+// Streams are independent and cheap to make, so a parallel loop makes one for
+// each item and gets the same numbers on any number of threads.
+class RandomStream {
+ public:
+  RandomStream(uint64_t seed, std::string_view purpose, uint64_t index = 0);
+
+  uint64_t Bits() {
+    if (used_ == block_.size()) Refill();
+    return block_[used_++];
+  }
+  // In (0, 1).
+  double Uniform() {
+    return (static_cast<double>(Bits() >> 12) + 0.5) * 0x1p-52;
+  }
+  // In [0, count), with a bias below count / 2^64.
+  size_t Below(size_t count) {
+    return static_cast<size_t>((static_cast<__uint128_t>(Bits()) * count) >>
+                               64);
+  }
+  double Normal();
+
+  template <typename T>
+  void Shuffle(std::span<T> items) {
+    for (size_t i = items.size(); i > 1; --i) {
+      std::swap(items[i - 1], items[Below(i)]);
+    }
+  }
+
+ private:
+  void Refill();
+
+  std::array<uint64_t, 2> key_;
+  uint64_t index_;
+  uint64_t counter_ = 0;
+  std::array<uint64_t, 4> block_{};
+  size_t used_ = block_.size();
+};
+
+// Folds a value into a digest (FNV-1a over words) that is the same in every
+// process, so that it can name a stream.
+constexpr uint64_t Digest(uint64_t digest, uint64_t value) {
+  return (digest ^ value) * 0x100000001b3 + 1;
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,34 @@
+"""Runs the benchmarks, prints a Markdown table, and fails if a target is missed."""
+
+import argparse
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import kernels
+from report import Settings
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("pattern", nargs="?", default="", help="run only the cases that match")
+    parser.add_argument("--seed", type=int, default=0, help="draw other data")
+    parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+
+    missed = 0
+    print("| Case | Measured | Target |\n| --- | --- | --- |")
+    with tempfile.TemporaryDirectory() as scratch:
+        settings = Settings(arguments.build, Path(scratch), arguments.seed)
+        for name, run in (*kernels.benchmarks(),):
+            if re.search(arguments.pattern, name):
+                row = run(settings)
+                verdict = "" if row.met else " **missed**"
+                print(f"| {name} | {row.measured} | {row.target}{verdict} |", flush=True)
+                missed += not row.met
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
