@@ -21,6 +21,10 @@ include(cmake/dependencies.cmake)
 include(cmake/folder.cmake)
 
 add_subdirectory(core)
+add_subdirectory(proto)
+add_subdirectory(server)
+add_subdirectory(client)
+add_subdirectory(tools)
 
 if(GRAPHINFO_TESTS)
   enable_testing()

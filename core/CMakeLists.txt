@@ -1,10 +1,15 @@
 add_compile_options(-O3)
 
 graphinfo_folder(core/base
-  SOURCES buffer.cc checks.cc context.cc order.cc random.cc
+  SOURCES buffer.cc checks.cc context.cc order.cc random.cc special.cc
   PUBLIC absl::function_ref absl::status absl::statusor absl::strings
   PRIVATE Boost::headers TBB::tbb)
 target_include_directories(core_base SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+
+graphinfo_folder(core/linalg
+  SOURCES whitening.cc
+  PUBLIC core_base
+  PRIVATE Eigen3::Eigen)
 
 graphinfo_folder(core/spatial
   SOURCES boruvka.cc kd_tree.cc lane_search.cc neighbors.cc spanning_tree.cc
@@ -13,3 +18,9 @@ graphinfo_folder(core/spatial
   PRIVATE absl::inlined_vector hwy::hwy)
 # Each target costs build time, and every CPU with SSSE3 still in use has SSE4.
 target_compile_definitions(core_spatial PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
+
+graphinfo_folder(core/information
+  SOURCES ball_entropy.cc edge_counts.cc entropy.cc levels.cc mst_constant.cc
+          pooled_sample.cc separability.cc ties.cc two_sample.cc
+  PUBLIC core_spatial
+  PRIVATE core_linalg)

@@ -1,6 +1,9 @@
 find_package(GTest CONFIG REQUIRED)
 
-# One program for each folder, so that a change relinks little.
+# Optimising test code further costs more time than it saves.
+add_compile_options(-O1)
+
+# A few programs, so that a change relinks little and they run side by side.
 function(graphinfo_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LINKS" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
@@ -13,8 +16,22 @@ endfunction()
 
 graphinfo_folder(tests/support SOURCES clouds.cc PUBLIC core_base)
 
+graphinfo_test(base_test
+  SOURCES core/base/order_test.cc core/base/random_test.cc
+  LINKS tests_support TBB::tbb)
+
 graphinfo_test(spatial_test
   SOURCES core/spatial/neighbors_test.cc core/spatial/spanning_tree_test.cc
   LINKS core_spatial tests_support hwy::hwy TBB::tbb)
+
+graphinfo_test(information_test
+  SOURCES core/information/edge_counts_test.cc core/information/entropy_test.cc
+          core/information/separability_test.cc
+          core/information/two_sample_test.cc
+  LINKS core_information tests_support TBB::tbb)
+
+graphinfo_test(service_test
+  SOURCES client/client_test.cc contract/registry_test.cc server/store_test.cc
+  LINKS client_cli client_cpp server_rpc tests_support TBB::tbb)
 
 add_subdirectory(bench)

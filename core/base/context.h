@@ -39,6 +39,16 @@ class Context {
   absl::Status ParallelFor(size_t count, size_t grain, Range body) const;
   // The same, in order, on this thread.
   absl::Status SerialFor(size_t count, size_t grain, Range body) const;
+  // Shorthands for loops that spend nanoseconds on each of `width` elements of
+  // each index.
+  template <typename Body>
+  absl::Status ParallelEach(size_t count, size_t width, Body body) const {
+    return ParallelFor(count, RowGrain(width), EachOf(body));
+  }
+  template <typename Body>
+  absl::Status SerialEach(size_t count, size_t width, Body body) const {
+    return SerialFor(count, RowGrain(width), EachOf(body));
+  }
   // The sum of term(i) over [0, count). Meaningless once stopped.
   double Sum(size_t count, absl::FunctionRef<double(size_t)> term) const;
   // Runs both, at once if a thread is free.
@@ -50,6 +60,13 @@ class Context {
   const std::vector<Warning>& warnings() const { return warnings_; }
 
  private:
+  template <typename Body>
+  static auto EachOf(Body& body) {
+    return [&body](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) body(i);
+    };
+  }
+
   std::atomic<bool> stopped_ = false;
   std::vector<Warning> warnings_;
 };

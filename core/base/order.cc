@@ -5,7 +5,6 @@
 #include <bit>
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <span>
-#include <vector>
 
 namespace graphinfo {
 namespace {
@@ -18,9 +17,6 @@ Entry MakeEntry(double key, uint64_t index) {
   constexpr uint64_t kSign = uint64_t{1} << 63;
   return Entry{(bits & kSign) != 0 ? ~bits : bits | kSign} << 64 | index;
 }
-
-uint32_t IndexOf(Entry entry) { return static_cast<uint32_t>(entry); }
-bool SameKey(Entry a, Entry b) { return (a ^ b) >> 64 == 0; }
 
 // Splits until the parts are short enough to sort between looks at the stop
 // flag.
@@ -52,65 +48,25 @@ void Sort(std::span<Entry> entries, const Context& context) {
                 [&] { Sort(entries.subspan(below), context); });
 }
 
-// Calls entry(i) for every i, and sorts the results.
-absl::Status FillAndSort(std::span<Entry> entries,
-                         absl::FunctionRef<Entry(size_t)> entry,
-                         const Context& context) {
-  RETURN_IF_ERROR(context.ParallelFor(entries.size(), Context::kLightGrain,
-                                      [&](size_t begin, size_t end) {
-                                        for (size_t i = begin; i < end; ++i)
-                                          entries[i] = entry(i);
-                                      }));
-  Sort(entries, context);
-  return context.status();
-}
-
-absl::StatusOr<Buffer<uint32_t>> Indices(std::span<const Entry> entries,
-                                         const Context& context) {
-  Buffer<uint32_t> order(entries.size());
-  RETURN_IF_ERROR(context.ParallelFor(order.size(), Context::kLightGrain,
-                                      [&](size_t begin, size_t end) {
-                                        for (size_t i = begin; i < end; ++i) {
-                                          order[i] = IndexOf(entries[i]);
-                                        }
-                                      }));
-  return order;
-}
-
 }  // namespace
 
 absl::StatusOr<Buffer<uint32_t>> AscendingOrder(
     size_t count, absl::FunctionRef<double(size_t)> key,
     const Context& context) {
   Buffer<Entry> entries(count);
-  RETURN_IF_ERROR(FillAndSort(
-      entries, [&](size_t i) { return MakeEntry(key(i), i); }, context));
-  return Indices(entries, context);
-}
-
-absl::StatusOr<Buffer<uint32_t>> RowOrder(const Points& x,
-                                          const Context& context) {
-  Buffer<Entry> entries(x.size());
-  // Each column sorts the runs that the columns before it left tied.
-  std::vector<std::span<Entry>> runs = {entries};
-  for (size_t j = 0; j < x.dimensions() && !runs.empty(); ++j) {
-    std::vector<std::span<Entry>> tied;
-    for (const std::span<Entry> run : runs) {
-      RETURN_IF_ERROR(FillAndSort(
-          run,
-          [&](size_t i) {
-            const size_t row = j == 0 ? i : IndexOf(run[i]);
-            return MakeEntry(x(row, j), row);
-          },
-          context));
-      for (size_t begin = 0, end = 0; begin < run.size(); begin = end) {
-        while (end < run.size() && SameKey(run[end], run[begin])) ++end;
-        if (end - begin > 1) tied.push_back(run.subspan(begin, end - begin));
-      }
-    }
-    runs = std::move(tied);
-  }
-  return Indices(entries, context);
+  RETURN_IF_ERROR(context.ParallelFor(count, Context::kLightGrain,
+                                      [&](size_t begin, size_t end) {
+                                        for (size_t i = begin; i < end; ++i)
+                                          entries[i] = MakeEntry(key(i), i);
+                                      }));
+  Sort(entries, context);
+  Buffer<uint32_t> order(count);
+  RETURN_IF_ERROR(context.ParallelFor(
+      count, Context::kLightGrain, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i)
+          order[i] = static_cast<uint32_t>(entries[i]);
+      }));
+  return order;
 }
 
 }  // namespace graphinfo

@@ -5,7 +5,6 @@
 
 #include "core/base/buffer.h"
 #include "core/base/context.h"
-#include "core/base/matrix.h"
 #include "core/base/status.h"
 
 namespace graphinfo {
@@ -15,9 +14,5 @@ namespace graphinfo {
 absl::StatusOr<Buffer<uint32_t>> AscendingOrder(
     size_t count, absl::FunctionRef<double(size_t)> key,
     const Context& context);
-
-// The rows of x in dictionary order, and by index among equal rows.
-absl::StatusOr<Buffer<uint32_t>> RowOrder(const Points& x,
-                                          const Context& context);
 
 }  // namespace graphinfo

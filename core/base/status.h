@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <utility>
 
 #include "absl/status/status.h"
@@ -38,6 +39,14 @@ absl::Status Invalid(const Parts&... parts) {
 template <typename... Parts>
 absl::Status TooLarge(const Parts&... parts) {
   return absl::ResourceExhaustedError(absl::StrCat(parts...));
+}
+
+// The same result, with "place: " before the message of an error.
+template <typename T>
+absl::StatusOr<T> At(const std::string& place, absl::StatusOr<T> result) {
+  if (result.ok()) return result;
+  return absl::Status(result.status().code(),
+                      absl::StrCat(place, ": ", result.status().message()));
 }
 
 }  // namespace graphinfo

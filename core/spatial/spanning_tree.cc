@@ -13,8 +13,6 @@
 namespace graphinfo {
 namespace {
 
-constexpr int kMaxTrees = 100;
-
 // Longer lists cost more to find and save searches later. In low d a point
 // is soon ringed by its own component, so lists are longer there.
 size_t ListLength(const Points& x, size_t trees) {
@@ -76,6 +74,7 @@ absl::StatusOr<SpanningTrees> MinimumSpanningTrees(
     const Points& x, const SpanningTreeOptions& options,
     const Context& context) {
   RETURN_IF_ERROR(CheckBetween("trees", options.trees, 1, kMaxTrees));
+  RETURN_IF_ERROR(CheckFinite("gamma", options.gamma, 0));
   ASSIGN_OR_RETURN(const double magnitude, CheckPoints(x, 1, context));
   const double scale = KdTree::ScaleFor(magnitude);
   const size_t k = ListLength(x, options.trees);
@@ -101,6 +100,11 @@ absl::StatusOr<SpanningTrees> MinimumSpanningTrees(
     RETURN_IF_ERROR(WriteTree(tree, scale, forest, first, result, context));
     first += forest.size();
   }
+  result.total_length = context.Sum(total, [&](size_t e) {
+    return options.gamma == 1 ? result.lengths[e]
+                              : std::pow(result.lengths[e], options.gamma);
+  });
+  RETURN_IF_ERROR(context.status());
   return result;
 }
 

@@ -11,11 +11,15 @@
 
 namespace graphinfo {
 
+inline constexpr int kMaxTrees = 100;
+
 struct SpanningTreeOptions {
   // The k of a k-MST: each tree is the minimum spanning tree of the complete
   // graph less the edges of the trees before it (a forest, once what is left
   // is disconnected).
   int trees = 1;
+  // The power of the edge lengths in total_length.
+  double gamma = 1;
 };
 
 // Tree after tree, each by ascending length.
@@ -23,6 +27,7 @@ struct SpanningTrees {
   Matrix<int32_t> edges;  // Two rows of the input, the lower first.
   Buffer<double> lengths;
   std::vector<size_t> sizes;  // Edges in each tree.
+  double total_length = 0;
 };
 
 // The exact Euclidean minimum spanning tree. Edges of length 0 are edges.

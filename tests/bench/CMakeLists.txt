@@ -10,6 +10,7 @@ function(graphinfo_timer name)
 endfunction()
 
 graphinfo_timer(time_kernels core_spatial TBB::tbb)
+graphinfo_timer(time_service client_cpp tests_support)
 
 # The peer gets every advantage, this CPU's instructions included.
 set(NANOFLANN_DIR "" CACHE PATH "Folder of a newer nanoflann.hpp")

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import kernels
+import service
 from report import Settings
 
 
@@ -21,7 +22,7 @@ def main() -> int:
     print("| Case | Measured | Target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(arguments.build, Path(scratch), arguments.seed)
-        for name, run in (*kernels.benchmarks(),):
+        for name, run in (*kernels.benchmarks(), *service.benchmarks()):
             if re.search(arguments.pattern, name):
                 row = run(settings)
                 verdict = "" if row.met else " **missed**"

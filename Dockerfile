@@ -1,0 +1,21 @@
+FROM debian:12-slim AS build
+WORKDIR /source
+COPY deploy/packages.txt deploy/
+RUN apt-get update && sed -n 's/^build //p' deploy/packages.txt \
+    | xargs apt-get install --yes --no-install-recommends
+COPY . .
+RUN ./dev build && cmake --install build --strip --prefix /opt/graphinfo
+
+FROM debian:12-slim
+COPY deploy/packages.txt /tmp/
+RUN apt-get update && sed -n 's/^run //p' /tmp/packages.txt \
+    | xargs apt-get install --yes --no-install-recommends \
+    && rm -rf /var/lib/apt/lists /tmp/packages.txt \
+    && useradd --system graphinfo \
+    && install -d -o graphinfo -m 700 /var/lib/graphinfo
+COPY --from=build /opt/graphinfo/bin /usr/local/bin
+USER graphinfo
+ENV GRAPHINFO_STATE_DIR=/var/lib/graphinfo
+VOLUME /var/lib/graphinfo
+# The server listens on loopback only, so run it with --network host.
+ENTRYPOINT ["graphinfo-server"]

@@ -1,0 +1,23 @@
+graphinfo_folder(client/cpp
+  SOURCES embedded.cc remote.cc
+  PUBLIC proto absl::time
+  PRIVATE server_methods stubs)
+
+graphinfo_folder(client/io
+  SOURCES files.cc inputs.cc npy.cc records.cc table.cc table_layout.cc
+  PUBLIC proto
+  PRIVATE ${CSV_LIBRARY})
+
+graphinfo_folder(client/cli
+  SOURCES flags.cc output.cc report.cc
+  PUBLIC client_io
+  PRIVATE absl::str_format)
+
+add_executable(graphinfo cli/main.cc)
+target_link_libraries(graphinfo PRIVATE client_cli client_cpp CLI11::CLI11)
+install(TARGETS graphinfo)
+
+add_executable(entropy_example examples/entropy.cc)
+target_link_libraries(entropy_example PRIVATE client_cpp)
+set_target_properties(entropy_example PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)

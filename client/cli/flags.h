@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/io/inputs.h"
+#include "core/base/status.h"
+#include "proto/schema.h"
+
+// A request's fields as command-line flags.
+
+namespace graphinfo {
+
+struct Flag {
+  const pb::FieldDescriptor& field() const { return *path.back(); }
+  bool is_switch() const {
+    return field().type() == pb::FieldDescriptor::TYPE_BOOL;
+  }
+
+  std::string
+      name;  // Without dashes: "drop-copies", "model.block-model.shares".
+  std::vector<const pb::FieldDescriptor*> path;
+  std::string value_name;
+  std::string help;
+  std::optional<std::string> value = {};  // As typed.
+};
+
+// TwoSampleTest is "two-sample-test", and so is two_sample_test.
+std::string KebabCase(std::string_view name);
+
+std::vector<Flag> FlagsOf(const pb::Descriptor& request);
+
+// Sets the field of each flag that has a value. Returns a line on each array.
+absl::StatusOr<std::vector<std::string>> FillRequest(
+    std::span<const Flag> flags, const ReadOptions& options,
+    pb::Message& request);
+
+}  // namespace graphinfo

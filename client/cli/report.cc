@@ -1,0 +1,140 @@
+#include "client/cli/report.h"
+
+#include <google/protobuf/text_format.h>
+#include <google/protobuf/util/json_util.h>
+
+#include <algorithm>
+#include <map>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "proto/arrays.h"
+
+namespace graphinfo {
+namespace {
+
+using Field = pb::FieldDescriptor;
+
+constexpr int kNameWidth = 18;
+constexpr size_t kShownRows = 5;
+constexpr size_t kShownColumns = 8;
+constexpr size_t kMaxJsonElements = 1000;
+
+// `index` is -1 for a singular field.
+std::string ScalarText(const pb::Message& message, const Field& field,
+                       int index) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  if (field.type() == Field::TYPE_DOUBLE) {
+    return absl::StrFormat(
+        "%.6g", index < 0
+                    ? reflection.GetDouble(message, &field)
+                    : reflection.GetRepeatedDouble(message, &field, index));
+  }
+  if (field.type() == Field::TYPE_STRING) {
+    return index < 0 ? reflection.GetString(message, &field)
+                     : reflection.GetRepeatedString(message, &field, index);
+  }
+  std::string text;
+  pb::TextFormat::PrintFieldValueToString(message, &field, index, &text);
+  return text;
+}
+
+std::string ArrayText(const v1::Array& array) {
+  const absl::StatusOr<ArrayView> view = ViewOf(array);
+  std::string text = absl::StrJoin(array.shape(), " by ");
+  if (!view.ok() || view->size() == 0) return text;
+  const bool is_vector = array.shape_size() == 1;
+  const size_t rows = is_vector ? 1 : array.shape(0);
+  const size_t columns = view->size() / rows;
+  const bool whole = array.dtype() == v1::DATA_TYPE_INT32;
+  if (is_vector) text += " values";
+  for (size_t i = 0; i < std::min(rows, kShownRows); ++i) {
+    std::vector<double> row(std::min(columns, kShownColumns));
+    view->CopyTo(row, i * columns);
+    text += "\n ";
+    for (const double value : row)
+      absl::StrAppendFormat(&text, " %10.*g", whole ? 10 : 5, value);
+    if (columns > row.size()) text += " ...";
+  }
+  if (rows > kShownRows) absl::StrAppendFormat(&text, "\n  %10s", "...");
+  return text;
+}
+
+std::string ProvenanceText(const v1::Provenance& provenance) {
+  const std::map<std::string, std::string> options(provenance.options().begin(),
+                                                   provenance.options().end());
+  return absl::StrFormat("\n%s (%.3g s)\n",
+                         absl::StrJoin(options, " ", absl::PairFormatter("=")),
+                         provenance.compute_seconds());
+}
+
+void AddFields(const pb::Message& message, const std::string& indent,
+               std::string& out) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
+    const Field& field = *message.GetDescriptor()->field(i);
+    const auto add = [&](const std::string& text) {
+      absl::StrAppendFormat(&out, "%-*s %s\n", kNameWidth,
+                            indent + field.name(), text);
+    };
+    const pb::Descriptor* type = field.message_type();
+    if (field.is_repeated()) {
+      std::vector<std::string> items(
+          type == nullptr ? reflection.FieldSize(message, &field) : 0);
+      for (size_t j = 0; j < items.size(); ++j)
+        items[j] = ScalarText(message, field, static_cast<int>(j));
+      if (!items.empty()) add(absl::StrJoin(items, ", "));
+    } else if (field.has_presence() && !reflection.HasField(message, &field)) {
+      continue;
+    } else if (type == nullptr) {
+      add(ScalarText(message, field, -1));
+    } else if (const pb::Message& part = reflection.GetMessage(message, &field);
+               type == v1::Array::descriptor()) {
+      add(ArrayText(static_cast<const v1::Array&>(part)));
+    } else if (type == v1::Provenance::descriptor()) {
+      out += ProvenanceText(static_cast<const v1::Provenance&>(part));
+    } else {
+      absl::StrAppend(&out, indent, field.name(), "\n");
+      AddFields(part, indent + "  ", out);
+    }
+  }
+}
+
+}  // namespace
+
+std::string Report(const pb::Message& response) {
+  std::string out;
+  AddFields(response, "", out);
+  return out;
+}
+
+absl::StatusOr<std::string> Json(pb::Message& response) {
+  for (const auto& [path, array] : ArraysIn(response)) {
+    if (array->raw().size() > kMaxJsonElements * ElementBytes(array->dtype()))
+      array->clear_raw();
+    RawToList(*array);
+  }
+  pb::util::JsonPrintOptions options;
+  options.add_whitespace = true;
+  options.always_print_primitive_fields = true;
+  options.preserve_proto_field_names = true;
+  std::string json;
+  const auto status = pb::util::MessageToJsonString(response, &json, options);
+  if (!status.ok()) return absl::InternalError(status.ToString());
+  return json;
+}
+
+std::vector<std::string> WarningsOf(const pb::Message& response) {
+  const Field* field = response.GetDescriptor()->FindFieldByName("warnings");
+  std::vector<std::string> messages(
+      response.GetReflection()->FieldSize(response, field));
+  for (int i = 0; i < std::ssize(messages); ++i) {
+    messages[i] =
+        static_cast<const v1::Warning&>(
+            response.GetReflection()->GetRepeatedMessage(response, field, i))
+            .message();
+  }
+  return messages;
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/status.h"
+#include "proto/arrays.h"
+
+namespace graphinfo {
+
+// An array as a user names it: FILE, FILE:column,column, or a literal such as
+// "1,2;3,4". A column is a name, or a position counting from 0.
+struct Input {
+  std::string field;
+  std::string source;
+  bool labels = false;
+};
+
+struct ReadOptions {
+  std::optional<bool> header = {};
+  std::string encoding = "UTF-8";
+};
+
+struct LoadedInput {
+  v1::Array array;
+  std::string summary;  // What was read, and what was left out.
+};
+
+// Reads a command's inputs together, each file once. A whole file means its
+// numeric columns, less any that another input takes as labels.
+absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
+    std::span<const Input> inputs, const ReadOptions& options);
+
+}  // namespace graphinfo

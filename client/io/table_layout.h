@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/status.h"
+
+namespace graphinfo {
+
+enum class ColumnKind {
+  kNumbers,  // Or meant to be: a cell that is not is an error.
+  kText,
+  kIndex,  // Row names or numbers.
+  kBlank,  // After a delimiter at the end of each line.
+};
+
+// How a text file holds its table, as seen from its first lines.
+struct TableLayout {
+  char delimiter = ',';
+  char decimal = '.';
+  size_t first_line = 1;           // Of the data, after titles and the header.
+  std::vector<std::string> names;  // Empty without a header.
+  std::vector<ColumnKind> kinds;
+};
+
+// `header` overrides the guess of whether the first row names the columns.
+absl::StatusOr<TableLayout> FindLayout(std::string_view text,
+                                       std::optional<bool> header);
+
+bool IsComment(const std::vector<std::string>& fields);
+
+}  // namespace graphinfo

@@ -1,0 +1,121 @@
+#include "core/information/ball_entropy.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "core/base/checks.h"
+#include "core/base/special.h"
+#include "core/information/mst_constant.h"
+#include "core/spatial/spanning_tree.h"
+
+namespace graphinfo {
+namespace {
+
+double LogUnitBall(Norm norm, double d) {
+  if (norm == Norm::kMax) return d * std::numbers::ln2;
+  return d / 2 * std::log(std::numbers::pi) - LogGamma(d / 2 + 1);
+}
+
+// log(mean exp(s v)) / s over v = value(i), and the mean of v at s = 0.
+absl::StatusOr<double> LogPowerMean(size_t count, double s,
+                                    absl::FunctionRef<double(size_t)> value,
+                                    const Context& context) {
+  const auto n = static_cast<double>(count);
+  double mean = 0;
+  if (s == 0) {
+    mean = context.Sum(count, value) / n;
+  } else {
+    Buffer<double> powers(count);
+    RETURN_IF_ERROR(context.ParallelEach(
+        count, 4, [&](size_t i) { powers[i] = s * value(i); }));
+    const double top = *std::max_element(powers.begin(), powers.end());
+    if (std::isinf(top)) return top / s;
+    const double sum = context.Sum(
+        count, [&](size_t i) { return std::expm1(powers[i] - top); });
+    mean = (top + std::log1p(sum / n)) / s;
+  }
+  RETURN_IF_ERROR(context.status());
+  return mean;
+}
+
+// The same average of the volumes of balls with the given radii.
+absl::StatusOr<double> LogVolume(const Points& x, Norm norm, double s,
+                                 size_t count,
+                                 absl::FunctionRef<double(size_t)> radius,
+                                 const Context& context) {
+  const auto d = static_cast<double>(x.dimensions());
+  ASSIGN_OR_RETURN(
+      const double log_power,
+      LogPowerMean(
+          count, s, [&](size_t i) { return d * std::log(radius(i)); },
+          context));
+  return log_power + LogUnitBall(norm, d);
+}
+
+absl::Status CheckAlpha(double alpha, bool allowed, const std::string& rule) {
+  if (alpha > 0 && allowed) return absl::OkStatus();
+  return Invalid("alpha: is ", alpha, "; it must be above 0 and ", rule);
+}
+
+}  // namespace
+
+absl::StatusOr<double> KthNeighborEntropy(const Points& x, double alpha,
+                                          const NeighborOptions& options,
+                                          const Context& context) {
+  const int k = options.k;
+  RETURN_IF_ERROR(CheckNeighborCount(x, k));
+  RETURN_IF_ERROR(
+      CheckAlpha(alpha, alpha < k + 1, absl::StrCat("below k + 1 = ", k + 1)));
+  const double s = 1 - alpha;
+  const auto n = static_cast<double>(x.size());
+  ASSIGN_OR_RETURN(const Neighbors near, NearestNeighbors(x, options, context));
+  ASSIGN_OR_RETURN(
+      const double log_volume,
+      LogVolume(
+          x, options.norm, s, x.size(),
+          [&](size_t i) { return near.distances(i, k - 1); }, context));
+  return log_volume + (s == 0 ? Digamma(n) : std::log(n - 1)) -
+         LogGammaSlope(k, s);
+}
+
+absl::StatusOr<double> NeighborGraphEntropy(const Points& x, double alpha,
+                                            const NeighborOptions& options,
+                                            const Context& context) {
+  RETURN_IF_ERROR(
+      CheckAlpha(alpha, alpha < 2, "below 2 for the knn_graph estimator"));
+  const double s = 1 - alpha;
+  const auto n = static_cast<double>(x.size());
+  ASSIGN_OR_RETURN(const Neighbors near, NearestNeighbors(x, options, context));
+  const auto lengths = near.distances.values();
+  ASSIGN_OR_RETURN(const double log_volume,
+                   LogVolume(
+                       x, options.norm, s, lengths.size(),
+                       [&](size_t e) { return lengths[e]; }, context));
+  // For the j-th neighbour, t has a gamma law of shape j.
+  ASSIGN_OR_RETURN(const double constant,
+                   LogPowerMean(
+                       options.k, s,
+                       [&](size_t j) {
+                         return LogGammaSlope(static_cast<double>(j + 1), s);
+                       },
+                       context));
+  return log_volume + (s == 0 ? Digamma(n) : std::log(n)) - constant;
+}
+
+absl::StatusOr<double> TreeEntropy(const Points& x, double alpha,
+                                   const Context& context) {
+  RETURN_IF_ERROR(
+      CheckAlpha(alpha, alpha <= 1, "at most 1 for the mst estimator"));
+  RETURN_IF_ERROR(CheckPoints(x, 2, context).status());
+  const double s = 1 - alpha;
+  ASSIGN_OR_RETURN(const SpanningTrees tree,
+                   MinimumSpanningTrees(x, {}, context));
+  ASSIGN_OR_RETURN(const double log_volume,
+                   LogVolume(
+                       x, Norm::kEuclidean, s, tree.lengths.size(),
+                       [&](size_t e) { return tree.lengths[e]; }, context));
+  return log_volume + std::log(x.size()) - MstVolumeConstant(x.dimensions(), s);
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,108 @@
+#include "core/information/levels.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <span>
+
+#include "core/base/order.h"
+
+namespace graphinfo {
+namespace {
+
+// A quantile of value(i) over i in [0, count), from about 1000 of them.
+double SampledQuantile(size_t count, double share,
+                       absl::FunctionRef<double(size_t)> value) {
+  std::vector<double> sample;
+  for (size_t i = 0; i < count; i += count / 1000 + 1)
+    sample.push_back(value(i));
+  const auto at =
+      sample.begin() +
+      static_cast<ptrdiff_t>(share * static_cast<double>(sample.size()));
+  std::nth_element(sample.begin(), at, sample.end());
+  return *at;
+}
+
+// For each block of `block` levels, the least gap in it or a block beside it.
+std::vector<double> LeastGaps(std::span<const double> values, size_t block) {
+  std::vector<double> least(values.size() / block + 1,
+                            std::numeric_limits<double>::infinity());
+  for (size_t b = 0; b < least.size(); ++b) {
+    const size_t end = std::min((b + 2) * block, values.size() - 1);
+    for (size_t i = b > 0 ? (b - 1) * block : 0; i < end; ++i) {
+      least[b] = std::min(least[b], values[i + 1] - values[i]);
+    }
+  }
+  return least;
+}
+
+}  // namespace
+
+double Levels::Median() const {
+  size_t level = 0;
+  for (size_t seen = counts[0]; 2 * seen < of_row.size();)
+    seen += counts[++level];
+  return values[level];
+}
+
+std::vector<double> Levels::Steps() const {
+  std::vector<double> steps(size());
+  if (size() == 1) return steps;
+  // Evenly spaced levels show their step within a few; others need a wide look.
+  size_t block = 4;
+  std::vector<double> least = LeastGaps(values, block);
+  const double unevenness = SampledQuantile(size() - 1, 0.5, [&](size_t i) {
+    return (values[i + 1] - values[i]) / least[i / block];
+  });
+  if (unevenness > 3.5) {
+    block = 48;
+    least = LeastGaps(values, block);
+  }
+  for (size_t i = 0; i < size(); ++i) steps[i] = least[i / block];
+  return steps;
+}
+
+double Levels::Spread() const {
+  if (size() == 1) return 0;
+  const auto gap = [&](size_t i) { return values[i + 1] - values[i]; };
+  const double widest =
+      10 * SampledQuantile(size() - 1, size() > 4 ? 0.75 : 0, gap);
+  // Welford's recurrence, in units of the widest gap so that nothing overflows.
+  double position = 0;
+  double seen = 0;
+  double mean = 0;
+  double squares = 0;
+  for (size_t i = 0; i < size(); ++i) {
+    if (i > 0) position += std::min(gap(i - 1) / widest, 1.0);
+    seen += counts[i];
+    const double offset = position - mean;
+    mean += offset * (counts[i] / seen);
+    squares += counts[i] * offset * (position - mean);
+  }
+  return widest * std::sqrt(squares / seen);
+}
+
+absl::StatusOr<Levels> FindLevels(const Points& x, size_t column,
+                                  const Context& context) {
+  const size_t n = x.size();
+  ASSIGN_OR_RETURN(const Buffer<uint32_t> order,
+                   AscendingOrder(
+                       n, [&](size_t i) { return x(i, column); }, context));
+  Levels levels{{}, {}, Buffer<uint32_t>(n)};
+  levels.values.reserve(n);
+  levels.counts.reserve(n);
+  const double range = x(order[n - 1], column) - x(order[0], column);
+  RETURN_IF_ERROR(context.SerialEach(n, 1, [&](size_t i) {
+    const double value = x(order[i], column);
+    const double noise = std::min(0x1p-50 * std::abs(value), 1e-12 * range);
+    if (i == 0 || value - levels.values.back() > noise) {
+      levels.values.push_back(value);
+      levels.counts.push_back(0);
+    }
+    ++levels.counts.back();
+    levels.of_row[order[i]] = levels.size() - 1;
+  }));
+  return levels;
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,100 @@
+#include "core/information/ties.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "core/spatial/neighbors.h"
+
+namespace graphinfo {
+namespace {
+
+// Fewer distinct rows than this are the levels of a discrete variable.
+constexpr size_t kMinContinuousRows = 16;
+
+// Each distinct row, with every column counted in its own rounding steps.
+absl::StatusOr<Matrix<double>> CellCoordinates(const Ties& ties,
+                                               const Context& context) {
+  Matrix<double> cells(ties.groups(), ties.columns.size());
+  for (size_t j = 0; j < ties.columns.size(); ++j) {
+    const Levels& levels = ties.columns[j];
+    const std::vector<double> steps = levels.Steps();
+    std::vector<double> cell(levels.size());
+    for (size_t i = 1; i < levels.size(); ++i) {
+      cell[i] =
+          cell[i - 1] +
+          std::min((levels.values[i] - levels.values[i - 1]) / steps[i], 4.0);
+    }
+    RETURN_IF_ERROR(context.ParallelEach(ties.groups(), 1, [&](size_t g) {
+      cells(g, j) = cell[ties.level(g, j)];
+    }));
+  }
+  return cells;
+}
+
+}  // namespace
+
+absl::StatusOr<Ties> FindTies(const Points& x, const Context& context) {
+  const size_t n = x.size();
+  Ties ties{{}, Buffer<uint32_t>(n), {}};
+  for (size_t j = 0; j < x.dimensions(); ++j) {
+    ASSIGN_OR_RETURN(ties.columns.emplace_back(), FindLevels(x, j, context));
+  }
+
+  // A radix sort, from the last column that can matter.
+  size_t deciding = 1;
+  while (deciding < x.dimensions() && ties.columns[deciding - 1].has_ties())
+    ++deciding;
+  std::iota(ties.order.begin(), ties.order.end(), 0);
+  Buffer<uint32_t> sorted(n);
+  for (size_t j = deciding; j-- > 0;) {
+    const Levels& levels = ties.columns[j];
+    std::vector<uint32_t> next(levels.size());
+    std::exclusive_scan(levels.counts.begin(), levels.counts.end(),
+                        next.begin(), 0U);
+    RETURN_IF_ERROR(context.SerialEach(n, 1, [&](size_t i) {
+      sorted[next[levels.of_row[ties.order[i]]]++] = ties.order[i];
+    }));
+    std::swap(ties.order, sorted);
+  }
+
+  const auto differ = [&](uint32_t a, uint32_t b) {
+    return !ties.columns[deciding - 1].has_ties() ||
+           std::any_of(ties.columns.begin(), ties.columns.end(),
+                       [&](const Levels& levels) {
+                         return levels.of_row[a] != levels.of_row[b];
+                       });
+  };
+  ties.starts.reserve(n + 1);
+  RETURN_IF_ERROR(context.SerialEach(n, deciding, [&](size_t i) {
+    if (i == 0 || differ(ties.order[i - 1], ties.order[i]))
+      ties.starts.push_back(i);
+  }));
+  ties.starts.push_back(n);
+  return ties;
+}
+
+absl::StatusOr<bool> RepeatsAreCopies(const Ties& ties,
+                                      const Context& context) {
+  const size_t groups = ties.groups();
+  if (groups == ties.order.size() || groups < kMinContinuousRows) return false;
+  size_t repeated = 0;
+  for (size_t g = 0; g < groups; ++g)
+    repeated += ties.group(g).size() > 1 ? 1 : 0;
+
+  ASSIGN_OR_RETURN(const Matrix<double> cells, CellCoordinates(ties, context));
+  Matrix<double> probes(std::min<size_t>(groups, 1024), cells.columns());
+  for (size_t p = 0; p < probes.rows(); ++p) {
+    std::copy_n(cells.row(p * groups / probes.rows()), cells.columns(),
+                probes.row(p));
+  }
+  ASSIGN_OR_RETURN(const Neighbors near,
+                   NearestNeighbors(cells, probes, {2, Norm::kMax}, context));
+  size_t touching = 0;
+  for (size_t p = 0; p < probes.rows(); ++p)
+    touching += near.distances(p, 1) < 1.5 ? 1 : 0;
+  // As shares: repeated > 3 touching.
+  return repeated * probes.rows() > 3 * touching * groups;
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/base/buffer.h"
+#include "core/base/context.h"
+#include "core/base/matrix.h"
+#include "core/base/status.h"
+#include "core/information/levels.h"
+
+namespace graphinfo {
+
+// A table's rows in dictionary order, with equal rows grouped. What is built
+// in this order, random numbers included, ignores the order of the input.
+struct Ties {
+  size_t groups() const { return starts.size() - 1; }
+  // The input rows that are equal to one another.
+  std::span<const uint32_t> group(size_t g) const {
+    return {order.data() + starts[g], starts[g + 1] - starts[g]};
+  }
+  uint32_t level(size_t g, size_t column) const {
+    return columns[column].of_row[order[starts[g]]];
+  }
+  double value(size_t g, size_t column) const {
+    return columns[column].values[level(g, column)];
+  }
+
+  std::vector<Levels> columns;
+  Buffer<uint32_t> order;
+  std::vector<uint32_t> starts;
+};
+
+absl::StatusOr<Ties> FindTies(const Points& x, const Context& context);
+
+// Whether the repeated rows are copies of one observation. Rounding repeats a
+// row only where it also fills the cells next to it; copies stand alone.
+absl::StatusOr<bool> RepeatsAreCopies(const Ties& ties, const Context& context);
+
+}  // namespace graphinfo

@@ -1,0 +1,38 @@
+set(out ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${out})
+file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+  graphinfo/v1/*.proto)
+list(TRANSFORM protos REPLACE "(.*)\\.proto" "${out}/\\1.pb.cc"
+  OUTPUT_VARIABLE messages)
+list(TRANSFORM messages REPLACE "cc$" "h" OUTPUT_VARIABLE headers)
+set(stubs ${out}/graphinfo/v1/datasets.grpc.pb)
+set(health ${out}/grpc/health/v1/health.pb)
+
+add_custom_command(
+  OUTPUT ${messages} ${headers} ${stubs}.cc ${stubs}.h ${health}.cc ${health}.h
+         ${out}/schema.inc
+  # The descriptor set keeps the comments, which generated code drops.
+  COMMAND protobuf::protoc -I . --cpp_out ${out} --include_source_info
+          --descriptor_set_out ${out}/schema.binpb ${protos}
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${out}/schema.binpb -DOUTPUT=${out}/schema.inc
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
+  COMMAND protobuf::protoc -I . --grpc_out ${out}
+          --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>
+          graphinfo/v1/datasets.proto
+  COMMAND protobuf::protoc -I ${GRPC_PROTO_DIR} --cpp_out ${out}
+          grpc/health/v1/health.proto
+  DEPENDS ${protos}
+  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+
+add_library(messages STATIC ${messages})
+target_include_directories(messages SYSTEM PUBLIC ${out})
+target_link_libraries(messages PUBLIC protobuf::libprotobuf)
+
+add_library(stubs STATIC ${stubs}.cc ${health}.cc)
+target_link_libraries(stubs PUBLIC messages gRPC::grpc++)
+
+graphinfo_folder(proto
+  SOURCES arrays.cc schema.cc
+  PUBLIC core_base messages)
+set_source_files_properties(schema.cc PROPERTIES
+  COMPILE_DEFINITIONS GRAPHINFO_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,20 @@
+graphinfo_folder(server/datasets
+  SOURCES file.cc store.cc
+  PUBLIC proto
+  PRIVATE OpenSSL::Crypto)
+
+graphinfo_folder(server/methods
+  SOURCES call.cc information.cc registry.cc spatial.cc
+  PUBLIC core_information server_datasets
+  PRIVATE absl::str_format)
+
+graphinfo_folder(server/rpc
+  SOURCES datasets_service.cc estimators_service.cc request_log.cc
+          server.cc work_queue.cc
+  PUBLIC server_methods
+  PRIVATE gRPC::grpc++_reflection spdlog::spdlog stubs TBB::tbb)
+
+add_executable(graphinfo-server main.cc)
+target_link_libraries(graphinfo-server
+  PRIVATE server_rpc CLI11::CLI11 spdlog::spdlog)
+install(TARGETS graphinfo-server)

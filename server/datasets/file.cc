@@ -1,0 +1,88 @@
+#include "server/datasets/file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace graphinfo {
+namespace {
+
+absl::Status Failure(const char* action, const std::filesystem::path& path) {
+  const int error = errno;
+  return absl::ErrnoToStatus(
+      error, absl::StrCat("cannot ", action, " ", path.string()));
+}
+
+}  // namespace
+
+absl::StatusOr<File> File::Open(const std::filesystem::path& path, int flags) {
+  const int descriptor =
+      open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor < 0) return Failure("open", path);
+  return File(descriptor, path, false);
+}
+
+absl::StatusOr<File> File::Temporary(const std::filesystem::path& folder) {
+  std::string name = folder / "XXXXXX";
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor < 0) return Failure("create a file in", folder);
+  return File(descriptor, name, true);
+}
+
+File::~File() {
+  if (temporary_) unlink(path_.c_str());
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+absl::Status File::Append(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) return Failure("write", path_);
+    if (written > 0) bytes.remove_prefix(written);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status File::Publish(const std::filesystem::path& path) {
+  if (fdatasync(descriptor_) != 0) return Failure("write", path_);
+  if (rename(path_.c_str(), path.c_str()) != 0) return Failure("create", path);
+  path_ = path;
+  temporary_ = false;
+  ASSIGN_OR_RETURN(const File folder, Open(path.parent_path(), O_RDONLY));
+  return fsync(folder.descriptor_) == 0 ? absl::OkStatus()
+                                        : Failure("write", folder.path_);
+}
+
+bool File::TryLock() const {
+  return flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
+}
+
+absl::StatusOr<std::shared_ptr<const std::string_view>> File::Map() const {
+  const off_t size = lseek(descriptor_, 0, SEEK_END);
+  if (size < 0) return Failure("read", path_);
+  if (size == 0) return std::make_shared<const std::string_view>();
+  void* start = mmap(nullptr, size, PROT_READ, MAP_SHARED, descriptor_, 0);
+  if (start == MAP_FAILED) return Failure("read", path_);
+  return std::shared_ptr<const std::string_view>(
+      new std::string_view(static_cast<const char*>(start), size),
+      [start](const std::string_view* bytes) {
+        munmap(start, bytes->size());
+        delete bytes;
+      });
+}
+
+absl::Status MakeFolder(const std::filesystem::path& folder) {
+  std::error_code error;
+  if (std::filesystem::create_directories(folder, error)) {
+    std::filesystem::permissions(folder, std::filesystem::perms::owner_all,
+                                 error);
+  }
+  errno = error.value();
+  return error ? Failure("create", folder) : absl::OkStatus();
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "core/base/status.h"
+
+namespace graphinfo {
+
+// An open file, closed when this goes.
+class File {
+ public:
+  static absl::StatusOr<File> Open(const std::filesystem::path& path,
+                                   int flags);
+  // A new file in `folder`, removed when this goes unless it is published.
+  static absl::StatusOr<File> Temporary(const std::filesystem::path& folder);
+
+  File(File&& other) noexcept
+      : descriptor_(std::exchange(other.descriptor_, -1)),
+        path_(std::move(other.path_)),
+        temporary_(std::exchange(other.temporary_, false)) {}
+  ~File();
+
+  absl::Status Append(std::string_view bytes) const;
+  // Gives the file its name. After a crash it has all its bytes or no name.
+  absl::Status Publish(const std::filesystem::path& path);
+  // Whether this process now holds the file alone, until it is closed.
+  bool TryLock() const;
+  // The contents, which stay mapped for as long as the pointer lives.
+  absl::StatusOr<std::shared_ptr<const std::string_view>> Map() const;
+
+ private:
+  File(int descriptor, std::filesystem::path path, bool temporary)
+      : descriptor_(descriptor),
+        path_(std::move(path)),
+        temporary_(temporary) {}
+
+  int descriptor_;
+  std::filesystem::path path_;
+  bool temporary_;
+};
+
+// Makes the folder and its parents, for this user alone.
+absl::Status MakeFolder(const std::filesystem::path& folder);
+
+}  // namespace graphinfo

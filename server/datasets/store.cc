@@ -1,0 +1,179 @@
+#include "server/datasets/store.h"
+
+#include <fcntl.h>
+#include <openssl/evp.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+
+namespace graphinfo {
+namespace {
+
+constexpr std::string_view kMagic = "GIDATSET";
+constexpr uint32_t kFormatVersion = 1;
+constexpr size_t kIdLength = 64;
+
+// The start of a dataset file. The elements follow.
+struct Header {
+  std::array<char, 8> magic;
+  uint32_t version;
+  int32_t dtype;
+  int32_t rank;
+  std::array<int32_t, 11> shape;
+};
+static_assert(sizeof(Header) == 64);
+
+absl::StatusOr<ArrayView> Parse(std::string_view file) {
+  const absl::Status damaged =
+      absl::DataLossError("the stored file is damaged; upload it again");
+  if (file.size() < sizeof(Header) || !file.starts_with(kMagic)) return damaged;
+  Header header;
+  std::memcpy(&header, file.data(), sizeof(header));
+  if (header.version != kFormatVersion) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("it is stored in format ", header.version,
+                     ", which needs a newer graphinfo-server"));
+  }
+  if (header.rank < 1 || header.rank > std::ssize(header.shape)) return damaged;
+  ArrayView view{{}, file.substr(sizeof(Header))};
+  view.layout.set_dtype(static_cast<v1::DataType>(header.dtype));
+  view.layout.mutable_shape()->Add(header.shape.begin(),
+                                   header.shape.begin() + header.rank);
+  const absl::StatusOr<size_t> bytes = LayoutBytes(view.layout);
+  if (!bytes.ok() || *bytes != view.bytes.size()) return damaged;
+  return view;
+}
+
+}  // namespace
+
+DatasetWriter::DatasetWriter(File file, std::filesystem::path folder,
+                             v1::Layout layout, size_t expected)
+    : file_(std::move(file)),
+      folder_(std::move(folder)),
+      layout_(std::move(layout)),
+      expected_(expected),
+      hash_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {}
+
+absl::Status DatasetWriter::Write(std::string_view bytes) {
+  if (EVP_DigestUpdate(hash_.get(), bytes.data(), bytes.size()) != 1) {
+    return absl::InternalError("SHA-256 failed");
+  }
+  return file_.Append(bytes);
+}
+
+absl::Status DatasetWriter::WrongSize(const std::string& received) const {
+  return Invalid("layout: shape ", ShapeText(layout_.shape()), " needs ",
+                 expected_, " bytes, but ", received, " came");
+}
+
+absl::Status DatasetWriter::Append(std::string_view bytes) {
+  received_ += bytes.size();
+  return received_ > expected_ ? WrongSize("more") : Write(bytes);
+}
+
+absl::StatusOr<std::string> DatasetWriter::Finish() {
+  if (received_ != expected_) return WrongSize(absl::StrCat(received_));
+  std::array<unsigned char, kIdLength / 2> digest{};
+  if (EVP_DigestFinal_ex(hash_.get(), digest.data(), nullptr) != 1) {
+    return absl::InternalError("SHA-256 failed");
+  }
+  std::string id = absl::BytesToHexString(
+      {reinterpret_cast<const char*>(digest.data()), digest.size()});
+  RETURN_IF_ERROR(file_.Publish(folder_ / id));
+  return id;
+}
+
+absl::StatusOr<DatasetStore> DatasetStore::Open(
+    const std::filesystem::path& state_folder) {
+  RETURN_IF_ERROR(MakeFolder(state_folder));
+  ASSIGN_OR_RETURN(File lock,
+                   File::Open(state_folder / "lock", O_RDWR | O_CREAT));
+  if (!lock.TryLock()) {
+    return absl::FailedPreconditionError(
+        absl::StrCat("another server is using ", state_folder.string(),
+                     "; give this one its own --state-dir"));
+  }
+  const std::filesystem::path root = state_folder / "datasets";
+  std::error_code ignored;
+  std::filesystem::remove_all(root / ".partial", ignored);  // Left by a crash.
+  RETURN_IF_ERROR(MakeFolder(root));
+  RETURN_IF_ERROR(MakeFolder(root / ".partial"));
+  return DatasetStore(root, std::move(lock));
+}
+
+absl::StatusOr<std::filesystem::path> DatasetStore::FolderOf(
+    const std::string& owner) const {
+  const auto plain = [](char c) {
+    return absl::ascii_isalnum(c) || c == '-' || c == '_';
+  };
+  if (owner.empty() || !std::ranges::all_of(owner, plain)) {
+    return Invalid("an owner's name may hold only letters, digits, - and _");
+  }
+  return root_ / owner;
+}
+
+absl::StatusOr<DatasetWriter> DatasetStore::Create(const std::string& owner,
+                                                   v1::Layout layout) const {
+  if (layout.shape().empty())
+    return Invalid("layout: the first chunk must give the shape");
+  if (layout.dtype() == v1::DATA_TYPE_UNSPECIFIED)
+    layout.set_dtype(v1::DATA_TYPE_FLOAT64);
+  ASSIGN_OR_RETURN(const size_t bytes, At("layout", LayoutBytes(layout)));
+  std::error_code unknown;
+  if (const auto room = std::filesystem::space(root_, unknown).available;
+      bytes > room) {
+    return TooLarge("the array needs ", bytes,
+                    " bytes, and the server's disk has ", room, " free");
+  }
+  ASSIGN_OR_RETURN(const std::filesystem::path folder, FolderOf(owner));
+  RETURN_IF_ERROR(MakeFolder(folder));
+  ASSIGN_OR_RETURN(File file, File::Temporary(root_ / ".partial"));
+
+  Header header{{}, kFormatVersion, layout.dtype(), layout.shape_size(), {}};
+  std::ranges::copy(kMagic, header.magic.begin());
+  std::ranges::copy(layout.shape(), header.shape.begin());
+  DatasetWriter writer(std::move(file), folder, std::move(layout), bytes);
+  if (EVP_DigestInit_ex(writer.hash_.get(), EVP_sha256(), nullptr) != 1) {
+    return absl::InternalError("SHA-256 failed");
+  }
+  RETURN_IF_ERROR(
+      writer.Write({reinterpret_cast<const char*>(&header), sizeof(header)}));
+  return writer;
+}
+
+absl::StatusOr<std::string> DatasetStore::Put(const std::string& owner,
+                                              const ArrayView& array,
+                                              const Context& context) const {
+  constexpr size_t kPiece = size_t{4} << 20;
+  ASSIGN_OR_RETURN(DatasetWriter writer, Create(owner, array.layout));
+  for (size_t at = 0; at < array.bytes.size(); at += kPiece) {
+    RETURN_IF_ERROR(context.status());
+    RETURN_IF_ERROR(writer.Append(array.bytes.substr(at, kPiece)));
+  }
+  return writer.Finish();
+}
+
+absl::StatusOr<Dataset> DatasetStore::Get(const std::string& owner,
+                                          const std::string& id) const {
+  if (id.size() != kIdLength ||
+      !std::ranges::all_of(id, absl::ascii_isxdigit)) {
+    return Invalid("dataset_id must be the ", kIdLength,
+                   " hexadecimal digits that the server returned");
+  }
+  ASSIGN_OR_RETURN(const std::filesystem::path folder, FolderOf(owner));
+  const absl::StatusOr<File> file = File::Open(folder / id, O_RDONLY);
+  if (absl::IsNotFound(file.status())) {
+    return absl::NotFoundError(
+        absl::StrCat("there is no dataset ", id, "; upload it first"));
+  }
+  RETURN_IF_ERROR(file.status());
+  ASSIGN_OR_RETURN(const auto bytes, file->Map());
+  ASSIGN_OR_RETURN(ArrayView view, At("dataset " + id, Parse(*bytes)));
+  return Dataset{std::move(view), bytes};
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,204 @@
+#include "server/methods/call.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <map>
+
+namespace graphinfo {
+namespace {
+
+// Numbers the distinct values of label(i) in ascending order.
+template <typename Label>
+absl::StatusOr<Labels> Classify(size_t rows, Label label,
+                                const Context& context) {
+  std::map<decltype(label(0)), uint32_t> numbers;
+  RETURN_IF_ERROR(
+      context.SerialEach(rows, 16, [&](size_t i) { numbers[label(i)]; }));
+  Labels labels{std::vector<uint32_t>(rows), 0};
+  for (auto& [value, number] : numbers) number = labels.classes++;
+  RETURN_IF_ERROR(context.ParallelEach(
+      rows, 16, [&](size_t i) { labels.of_row[i] = numbers.at(label(i)); }));
+  return labels;
+}
+
+absl::Status CheckOneColumn(const char* field,
+                            const pb::RepeatedField<int32_t>& shape,
+                            size_t count) {
+  const bool column = shape.size() < 2 || (shape.size() == 2 && shape[1] == 1);
+  if (!column)
+    return Invalid(field, ": has shape ", ShapeText(shape),
+                   "; it must be one column");
+  if (shape.empty() || std::cmp_equal(shape[0], count)) return absl::OkStatus();
+  return Invalid(field, ": shape ", ShapeText(shape), " needs ", shape[0],
+                 " elements, but there are ", count);
+}
+
+absl::Status MissingLabel(const char* field, size_t row, const char* what) {
+  return Invalid(field, ": row ", row, " is ", what,
+                 " (counting from 0); every row needs a label");
+}
+
+}  // namespace
+
+double Caller::DefaultMemoryLimit() {
+  static const double limit = 0.8 *
+                              static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
+                              static_cast<double>(sysconf(_SC_PAGESIZE));
+  return limit;
+}
+
+absl::StatusOr<ArrayView> Call::View(const v1::Array& array) {
+  if (&array == &v1::Array::default_instance()) return Invalid("is missing");
+  if (!array.has_dataset_id() ||
+      array.values_size() + array.integers_size() + array.strings_size() > 0) {
+    return ViewOf(array);
+  }
+  if (caller_.datasets == nullptr)
+    return Invalid("a dataset_id needs the server that holds it");
+  ASSIGN_OR_RETURN(Dataset dataset,
+                   caller_.datasets->Get(caller_.owner, array.dataset_id()));
+  const auto& shape = dataset.view.layout.shape();
+  if (!array.shape().empty() && !std::ranges::equal(array.shape(), shape)) {
+    return Invalid("shape ", ShapeText(array.shape()),
+                   " is not the dataset's, ", ShapeText(shape));
+  }
+  return datasets_.emplace_back(std::move(dataset)).view;
+}
+
+Call::Size Call::SizeOf(const v1::Array& array) {
+  const absl::StatusOr<ArrayView> view = View(array);
+  if (!view.ok() || view->size() == 0) return {};
+  const double rows = view->layout.shape(0);
+  return {rows, static_cast<double>(view->size()) / rows};
+}
+
+absl::StatusOr<const double*> Call::Doubles(const ArrayView& view) {
+  if (view.layout.dtype() == v1::DATA_TYPE_FLOAT64 &&
+      reinterpret_cast<uintptr_t>(view.bytes.data()) % alignof(double) == 0) {
+    return reinterpret_cast<const double*>(view.bytes.data());
+  }
+  double* values = converted_.emplace_back(view.size()).data();
+  RETURN_IF_ERROR(context_.ParallelFor(
+      view.size(), Context::kLightGrain, [&](size_t begin, size_t end) {
+        view.CopyTo({values + begin, values + end}, begin);
+      }));
+  return values;
+}
+
+absl::StatusOr<Points> Call::ReadPoints(const char* field,
+                                        const v1::Array& array) {
+  ASSIGN_OR_RETURN(const ArrayView view, At(field, View(array)));
+  const auto& shape = view.layout.shape();
+  if (shape.size() > 2) {
+    return Invalid(field, ": has shape ", ShapeText(shape),
+                   "; it must be [rows] or [rows, columns]");
+  }
+  const int columns = shape.size() == 2 ? shape[1] : 1;
+  const auto& names = array.column_names();
+  if (!names.empty() && names.size() != columns) {
+    return Invalid(field, ": has ", columns, " columns, but ", names.size(),
+                   " column_names");
+  }
+  ASSIGN_OR_RETURN(const double* values, Doubles(view));
+  return Points(values, shape[0], columns, field,
+                column_names_.emplace_back(names.begin(), names.end()));
+}
+
+absl::StatusOr<Labels> Call::ReadLabels(const char* field,
+                                        const v1::Array& array) {
+  const auto& texts = array.strings();
+  if (!texts.empty() &&
+      array.values_size() + array.integers_size() + array.source_case() == 0) {
+    RETURN_IF_ERROR(CheckOneColumn(field, array.shape(), texts.size()));
+    if (const auto empty = std::find(texts.begin(), texts.end(), "");
+        empty != texts.end()) {
+      return MissingLabel(field, empty - texts.begin(), "empty");
+    }
+    return Classify(
+        texts.size(),
+        [&](size_t i) { return std::string_view(texts[static_cast<int>(i)]); },
+        context_);
+  }
+  ASSIGN_OR_RETURN(const ArrayView view, At(field, View(array)));
+  RETURN_IF_ERROR(CheckOneColumn(field, view.layout.shape(), view.size()));
+  if (view.layout.dtype() ==
+      v1::DATA_TYPE_INT64) {  // A double would merge large ids.
+    return Classify(
+        view.size(),
+        [&](size_t i) {
+          int64_t label = 0;
+          std::memcpy(&label, view.bytes.data() + i * sizeof(label),
+                      sizeof(label));
+          return label;
+        },
+        context_);
+  }
+  ASSIGN_OR_RETURN(const double* values, Doubles(view));
+  for (size_t i = 0; i < view.size(); ++i) {
+    if (!std::isfinite(values[i]))
+      return MissingLabel(field, i, std::isnan(values[i]) ? "NaN" : "infinite");
+  }
+  return Classify(
+      view.size(), [&](size_t i) { return values[i]; }, context_);
+}
+
+absl::StatusOr<v1::Array> Call::Write(const ArrayView& view) {
+  // Leaves room in 4 MiB for the rest. In a list, an element may take 10 bytes.
+  constexpr size_t kInlineLimit = 4'000'000;
+  const size_t bytes =
+      view.size() * (view.layout.dtype() == v1::DATA_TYPE_INT32 ? 10 : 8);
+  if (caller_.datasets == nullptr || inline_bytes_ + bytes <= kInlineLimit) {
+    inline_bytes_ += bytes;
+    return RawArray(view.layout, std::string(view.bytes));
+  }
+  v1::Array array = RawArray(view.layout, "");
+  ASSIGN_OR_RETURN(*array.mutable_dataset_id(),
+                   caller_.datasets->Put(caller_.owner, view, context_));
+  return array;
+}
+
+void Call::Read(const char* field, v1::Norm value, Norm& option) {
+  Read(field, value,
+       {{v1::NORM_EUCLIDEAN, Norm::kEuclidean}, {v1::NORM_MAX, Norm::kMax}},
+       option);
+}
+
+void Call::Finish(pb::RepeatedPtrField<v1::Warning>& warnings,
+                  v1::Provenance& provenance) {
+  for (const auto& [code, message] : context_.warnings()) {
+    v1::Warning& warning = *warnings.Add();
+    warning.set_code(code);
+    warning.set_message(message);
+  }
+  provenance = std::move(provenance_);
+  provenance.set_version(std::string(Version()));
+  provenance.set_compute_seconds(
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start_)
+          .count());
+}
+
+void Call::Record(const char* field, std::string value) {
+  (*provenance_.mutable_options())[field] = std::move(value);
+}
+
+void Call::Record(const char* field, bool value) {
+  Record(field, std::string(value ? "true" : "false"));
+}
+
+void Call::Record(const char* field, int value) {
+  Record(field, std::to_string(value));
+}
+
+void Call::Record(const char* field, double value) {
+  std::array<char, 32> digits{};  // The shortest that read back the same.
+  Record(field,
+         std::string(digits.data(),
+                     std::to_chars(digits.begin(), digits.end(), value).ptr));
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <chrono>
+#include <deque>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/base/context.h"
+#include "core/base/matrix.h"
+#include "core/base/status.h"
+#include "core/information/pooled_sample.h"
+#include "core/spatial/norm.h"
+#include "proto/arrays.h"
+#include "server/datasets/store.h"
+
+namespace graphinfo {
+
+// Who is calling, and what they may use.
+struct Caller {
+  std::string owner = kLocalOwner;
+  const DatasetStore* datasets = nullptr;  // None in an embedded service.
+  double memory_limit = DefaultMemoryLimit();
+
+  // Four fifths of the machine's memory, in bytes.
+  static double DefaultMemoryLimit();
+};
+
+// What an adapter works with: it reads the request's arrays and options, and
+// remembers the options for the response's provenance.
+class Call {
+ public:
+  struct Size {
+    double rows = 0;
+    double columns = 0;
+    double cells() const { return rows * columns; }
+  };
+
+  Call(const Caller& caller, Context& context)
+      : caller_(caller), context_(context) {}
+
+  Context& context() { return context_; }
+
+  // For memory estimates. Zero if the array is missing or not valid.
+  Size SizeOf(const v1::Array& array);
+
+  // The view lasts as long as this call and the request.
+  absl::StatusOr<Points> ReadPoints(const char* field, const v1::Array& array);
+  // Classes are numbered in ascending order of their labels.
+  absl::StatusOr<Labels> ReadLabels(const char* field, const v1::Array& array);
+
+  // An array for the response: raw, or a dataset if the response is growing
+  // too large for a stock client.
+  template <typename T>
+  absl::StatusOr<v1::Array> Write(std::span<const T> values,
+                                  size_t columns = 0) {
+    return Write(ViewOf(values, columns));
+  }
+  template <typename T>
+  absl::StatusOr<v1::Array> Write(const Matrix<T>& matrix) {
+    return Write(matrix.values(), matrix.columns());
+  }
+
+  // Sets `option` if the request gives it, and records the value either way.
+  template <typename T>
+  void Read(const char* field, bool given, T value, T& option) {
+    if (given) option = value;
+    Record(field, option);
+  }
+  // The same for an enum, given what each of its values means.
+  template <typename Wire, typename T>
+  void Read(const char* field, Wire value,
+            std::initializer_list<std::pair<Wire, T>> meanings, T& option) {
+    for (const auto& [wire, meaning] : meanings) {
+      if (wire == value) option = meaning;
+    }
+    for (const auto& [wire, meaning] : meanings) {
+      if (meaning == option)
+        Record(
+            field,
+            ShortName(*pb::GetEnumDescriptor<Wire>()->FindValueByNumber(wire)));
+    }
+  }
+  void Read(const char* field, v1::Norm value, Norm& option);
+
+  void Record(const char* field, std::string value);
+  void Record(const char* field, bool value);
+  void Record(const char* field, int value);
+  void Record(const char* field, double value);
+
+  void Finish(pb::RepeatedPtrField<v1::Warning>& warnings,
+              v1::Provenance& provenance);
+
+ private:
+  absl::StatusOr<v1::Array> Write(const ArrayView& view);
+  absl::StatusOr<ArrayView> View(const v1::Array& array);
+  absl::StatusOr<const double*> Doubles(const ArrayView& view);
+
+  const Caller& caller_;
+  Context& context_;
+  v1::Provenance provenance_;
+  std::chrono::steady_clock::time_point start_ =
+      std::chrono::steady_clock::now();
+  size_t inline_bytes_ = 0;
+  // What the views point into.
+  std::vector<Dataset> datasets_;
+  std::vector<Buffer<double>> converted_;
+  std::deque<std::vector<std::string>> column_names_;
+};
+
+template <typename T>
+std::optional<T> IfGiven(bool given, T value) {
+  return given ? std::optional(value) : std::nullopt;
+}
+
+}  // namespace graphinfo

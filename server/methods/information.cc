@@ -1,0 +1,164 @@
+#include "core/information/entropy.h"
+#include "core/information/separability.h"
+#include "core/information/two_sample.h"
+#include "graphinfo/v1/information.pb.h"
+#include "server/methods/memory.h"
+#include "server/methods/method.h"
+
+namespace graphinfo {
+namespace {
+
+absl::StatusOr<v1::EntropyResponse> RunEntropy(
+    const v1::EntropyRequest& request, Call& call) {
+  ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
+  EntropyOptions options{.seed = request.seed()};
+  call.Read("kind", request.kind(),
+            {{v1::ENTROPY_KIND_SHANNON, EntropyKind::kShannon},
+             {v1::ENTROPY_KIND_RENYI, EntropyKind::kRenyi},
+             {v1::ENTROPY_KIND_TSALLIS, EntropyKind::kTsallis}},
+            options.kind);
+  call.Read("estimator", request.estimator(),
+            {{v1::ENTROPY_ESTIMATOR_AUTO, EntropyEstimator::kAuto},
+             {v1::ENTROPY_ESTIMATOR_KNN, EntropyEstimator::kKnn},
+             {v1::ENTROPY_ESTIMATOR_KNN_GRAPH, EntropyEstimator::kKnnGraph},
+             {v1::ENTROPY_ESTIMATOR_MST, EntropyEstimator::kMst}},
+            options.estimator);
+  if (options.kind != EntropyKind::kShannon) {
+    call.Read("alpha", request.has_alpha(), request.alpha(), options.alpha);
+  } else if (request.has_alpha() && request.alpha() != 1) {
+    return Invalid(
+        "alpha: Shannon entropy has no order; set kind to renyi or tsallis");
+  }
+  if (options.estimator != EntropyEstimator::kMst) {
+    call.Read("k", request.has_k(), request.k(), options.neighbors.k);
+  }
+  call.Read("norm", request.norm(), options.neighbors.norm);
+  ASSIGN_OR_RETURN(const double value, Entropy(x, options, call.context()));
+  v1::EntropyResponse response;
+  response.set_value(value);
+  return response;
+}
+
+double EntropyMemory(const v1::EntropyRequest& request, Call& call) {
+  const Call::Size x = call.SizeOf(request.x());
+  return PreparationBytes(x) + TreeBytes(x) +
+         ListBytes(
+             x,
+             UsableK(request.has_k() ? request.k() : NeighborOptions().k, x));
+}
+
+template <typename Request>
+Call::Size PooledSize(const Request& request, Call& call) {
+  const Call::Size x = call.SizeOf(request.x());
+  return {x.rows + call.SizeOf(request.y()).rows, x.columns};
+}
+
+absl::StatusOr<v1::DivergenceResponse> RunDivergence(
+    const v1::DivergenceRequest& request, Call& call) {
+  ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
+  ASSIGN_OR_RETURN(const Points y, call.ReadPoints("y", request.y()));
+  SeparabilityOptions options{.seed = request.seed()};
+  call.Record("kind", std::string("henze_penrose"));
+  call.Read("estimator", request.estimator(),
+            {{v1::DIVERGENCE_ESTIMATOR_AUTO, SeparabilityEstimator::kAuto},
+             {v1::DIVERGENCE_ESTIMATOR_MST, SeparabilityEstimator::kMst}},
+            options.estimator);
+  ASSIGN_OR_RETURN(const DivergenceEstimate estimate,
+                   HenzePenrose(x, y, options, call.context()));
+  v1::DivergenceResponse response;
+  response.set_value(estimate.value);
+  response.set_raw_value(estimate.raw_value);
+  response.set_cross_edges(estimate.cross_edges);
+  return response;
+}
+
+double DivergenceMemory(const v1::DivergenceRequest& request, Call& call) {
+  const Call::Size both = PooledSize(request, call);
+  return PreparationBytes(both) + SpanningTreeBytes(both, 1);
+}
+
+absl::StatusOr<v1::TwoSampleTestResponse> RunTwoSampleTest(
+    const v1::TwoSampleTestRequest& request, Call& call) {
+  ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
+  ASSIGN_OR_RETURN(const Points y, call.ReadPoints("y", request.y()));
+  TwoSampleOptions options{
+      .trees = IfGiven(request.has_trees(), request.trees()),
+      .permutations =
+          IfGiven(request.has_permutations(), request.permutations()),
+      .standardize = IfGiven(request.has_standardize(), request.standardize()),
+      .seed = request.seed()};
+  call.Read("drop_copies", request.has_drop_copies(), request.drop_copies(),
+            options.drop_copies);
+  call.Read("gamma", request.has_gamma(), request.gamma(), options.gamma);
+  ASSIGN_OR_RETURN(const TwoSampleResult result,
+                   TwoSampleTest(x, y, options, call.context()));
+  call.Record("trees", result.trees);
+  call.Record("permutations", result.permutations);
+  call.Record("standardize", result.standardized);
+
+  v1::TwoSampleTestResponse response;
+  response.set_p_value(result.chen_friedman.p_value);
+  v1::FriedmanRafsky& classical = *response.mutable_friedman_rafsky();
+  classical.set_cross_edges(result.friedman_rafsky.cross_edges);
+  classical.set_mean(result.friedman_rafsky.mean);
+  classical.set_variance(result.friedman_rafsky.variance);
+  classical.set_z(result.friedman_rafsky.z);
+  classical.set_p_value(result.friedman_rafsky.p_value);
+  classical.set_cross_length(result.friedman_rafsky.cross_length);
+  v1::ChenFriedman& general = *response.mutable_chen_friedman();
+  general.set_within_x(result.chen_friedman.within_x);
+  general.set_within_y(result.chen_friedman.within_y);
+  general.set_statistic(result.chen_friedman.statistic);
+  general.set_p_value(result.chen_friedman.p_value);
+  return response;
+}
+
+double TwoSampleTestMemory(const v1::TwoSampleTestRequest& request,
+                           Call& call) {
+  const Call::Size both = PooledSize(request, call);
+  return PreparationBytes(both) +
+         SpanningTreeBytes(both, std::max(request.trees(), 5));
+}
+
+absl::StatusOr<v1::BayesErrorResponse> RunBayesError(
+    const v1::BayesErrorRequest& request, Call& call) {
+  ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
+  ASSIGN_OR_RETURN(const Labels labels,
+                   call.ReadLabels("labels", request.labels()));
+  SeparabilityOptions options{.seed = request.seed()};
+  call.Read("estimator", request.estimator(),
+            {{v1::BAYES_ERROR_ESTIMATOR_AUTO, SeparabilityEstimator::kAuto},
+             {v1::BAYES_ERROR_ESTIMATOR_MST, SeparabilityEstimator::kMst}},
+            options.estimator);
+  ASSIGN_OR_RETURN(const BayesErrorBounds bounds,
+                   BayesError(x, labels, options, call.context()));
+  v1::BayesErrorResponse response;
+  response.set_value(bounds.value);
+  response.set_lower_bound(bounds.lower);
+  response.set_upper_bound(bounds.upper);
+  response.set_cross_edges(bounds.cross_edges);
+  response.set_num_classes(static_cast<int32_t>(labels.classes));
+  return response;
+}
+
+double BayesErrorMemory(const v1::BayesErrorRequest& request, Call& call) {
+  const Call::Size x = call.SizeOf(request.x());
+  return PreparationBytes(x) + SpanningTreeBytes(x, 1);
+}
+
+}  // namespace
+
+std::vector<Method> InformationMethods() {
+  const std::string x =
+      "x { values: [0.3, 1.1, 1.2, 2.9, 0.7, 1.8, 2.4, 0.1] } ";
+  const std::string y = "y { values: [2.2, 3.5, 2.7, 4.1, 1.6, 3.3] }";
+  return {
+      MakeMethod(RunEntropy, EntropyMemory, x),
+      MakeMethod(RunDivergence, DivergenceMemory, x + y),
+      MakeMethod(RunTwoSampleTest, TwoSampleTestMemory, x + y),
+      MakeMethod(RunBayesError, BayesErrorMemory,
+                 x + "labels { integers: [0, 0, 1, 1, 0, 1, 1, 0] }"),
+  };
+}
+
+}  // namespace graphinfo

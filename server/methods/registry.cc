@@ -1,0 +1,75 @@
+#include "server/methods/registry.h"
+
+#include <google/protobuf/unknown_field_set.h>
+
+#include <exception>
+#include <new>
+
+#include "absl/strings/str_format.h"
+
+namespace graphinfo {
+namespace {
+
+// A newer client's option or choice must not be passed over in silence.
+absl::Status CheckUnderstood(const pb::Message& message,
+                             const std::string& prefix) {
+  const pb::Reflection* reflection = message.GetReflection();
+  if (const auto& unknown = reflection->GetUnknownFields(message);
+      !unknown.empty()) {
+    return Invalid(prefix, "field ", unknown.field(0).number(),
+                   ": is not known to graphinfo ", std::string(Version()));
+  }
+  std::vector<const pb::FieldDescriptor*> fields;
+  reflection->ListFields(message, &fields);
+  for (const pb::FieldDescriptor* field : fields) {
+    const std::string name = prefix + field->name();
+    if (field->is_repeated()) continue;
+    if (field->message_type() != nullptr) {
+      RETURN_IF_ERROR(
+          CheckUnderstood(reflection->GetMessage(message, field), name + "."));
+    } else if (field->enum_type() != nullptr) {
+      const int number = reflection->GetEnumValue(message, field);
+      if (field->enum_type()->FindValueByNumber(number) == nullptr) {
+        return Invalid(name, ": ", number, " is not a value of ",
+                       field->enum_type()->name());
+      }
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+std::span<const Method> Registry() {
+  static const std::vector<Method>* const methods = [] {
+    auto* all = new std::vector<Method>;
+    for (const auto family : {SpatialMethods, InformationMethods}) {
+      for (Method& method : family()) all->push_back(std::move(method));
+    }
+    return all;
+  }();
+  return *methods;
+}
+
+absl::StatusOr<std::unique_ptr<pb::Message>> Run(const Method& method,
+                                                 const pb::Message& request,
+                                                 const Caller& caller,
+                                                 Context& context) {
+  RETURN_IF_ERROR(CheckUnderstood(request, ""));
+  Call call(caller, context);
+  if (const double bytes = method.memory(request, call);
+      bytes > caller.memory_limit) {
+    return TooLarge(absl::StrFormat(
+        "this call needs about %.3g GB of memory, and the limit is %.3g GB",
+        bytes / 1e9, caller.memory_limit / 1e9));
+  }
+  try {
+    return method.run(request, call);
+  } catch (const std::bad_alloc&) {
+    return TooLarge("the machine ran out of memory");
+  } catch (const std::exception& error) {
+    return absl::InternalError(error.what());
+  }
+}
+
+}  // namespace graphinfo

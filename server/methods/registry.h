@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/base/context.h"
+#include "server/methods/method.h"
+
+namespace graphinfo {
+
+// Every method. The rpcs, the embedded service and the CLI all come from here.
+std::span<const Method> Registry();
+
+// Checks the request and its memory estimate, then runs it. Arrays in the
+// response are raw or datasets.
+absl::StatusOr<std::unique_ptr<pb::Message>> Run(const Method& method,
+                                                 const pb::Message& request,
+                                                 const Caller& caller,
+                                                 Context& context);
+
+}  // namespace graphinfo

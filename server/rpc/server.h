@@ -1,0 +1,43 @@
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "core/base/status.h"
+#include "server/methods/call.h"
+
+namespace graphinfo {
+
+struct ServerOptions {
+  // The cores that this process may use.
+  static int Cores();
+
+  // A loopback HOST:PORT, where port 0 takes a free one, or unix:PATH.
+  std::string listen = "127.0.0.1:50051";
+  std::filesystem::path state_folder = {};
+  // The most that one call uses.
+  int threads = Cores();
+  // Calls that compute at once, and calls that wait behind them.
+  int max_running = 4;
+  int max_queued = 256;
+  // Bytes, for one call.
+  double memory_limit = Caller::DefaultMemoryLimit();
+};
+
+// A running graphinfo service.
+class Server {
+ public:
+  static absl::StatusOr<std::unique_ptr<Server>> Start(
+      const ServerOptions& options);
+  // Shuts down without grace.
+  virtual ~Server() = default;
+
+  // For clients; with the port that was taken.
+  virtual const std::string& address() const = 0;
+  // Refuses new calls, and cancels those still running after `grace`.
+  virtual void Shutdown(std::chrono::duration<double> grace) = 0;
+};
+
+}  // namespace graphinfo

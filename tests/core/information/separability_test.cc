@@ -1,0 +1,111 @@
+#include "core/information/separability.h"
+
+#include <numeric>
+
+#include "tests/support/clouds.h"
+#include "tests/support/expect.h"
+
+namespace graphinfo {
+namespace {
+
+DivergenceEstimate Divergence(const Matrix<double>& x,
+                              const Matrix<double>& y) {
+  Context context;
+  return HenzePenrose(x, y, {}, context).value();
+}
+
+// Classes of the given sizes, one after another.
+Labels Runs(std::initializer_list<size_t> sizes) {
+  Labels labels;
+  for (const size_t size : sizes)
+    labels.of_row.insert(labels.of_row.end(), size, labels.classes++);
+  return labels;
+}
+
+absl::StatusOr<BayesErrorBounds> Bounds(const Matrix<double>& x,
+                                        const Labels& labels) {
+  Context context;
+  return BayesError(x, labels, {}, context);
+}
+
+TEST(Separability, MatchesQuadratureForUnitGaussiansTwoApart) {
+  struct Truth {
+    size_t first;
+    double divergence, lower, error, upper;
+  };
+  constexpr size_t kRows = 100'000;
+  for (const Truth truth : {Truth{50'000, 0.550, 0.129, 0.159, 0.225},
+                            {20'000, 0.490, 0.090, 0.112, 0.163},
+                            {5'000, 0.326, 0.033, 0.041, 0.050}}) {
+    const Matrix<double> x = Gaussian(truth.first, 2, 1);
+    const Matrix<double> y =
+        Moved(Gaussian(kRows - truth.first, 2, 2), 1, 2, 0);
+    EXPECT_NEAR(Divergence(x, y).value, truth.divergence, 0.015);
+    const BayesErrorBounds bounds =
+        *Bounds(Stacked(x, y), Runs({x.rows(), y.rows()}));
+    EXPECT_NEAR(bounds.lower, truth.lower, 0.004);
+    EXPECT_NEAR(bounds.upper, truth.upper, 0.004);
+    EXPECT_LT(bounds.lower, truth.error);
+    EXPECT_GT(bounds.upper, truth.error);
+  }
+}
+
+TEST(Separability, BoundsFourClassesAtTheCornersOfASquare) {
+  // Each coordinate is a two-class problem of its own, so the error is
+  // 1 - (1 - 0.1587)^2 and the upper bound 1 - (1 - 0.225)^2.
+  Matrix<double> x = Gaussian(80'000, 2);
+  Labels labels{std::vector<uint32_t>(x.rows()), 4};
+  for (size_t i = 0; i < x.rows(); ++i) {
+    labels.of_row[i] = i % 4;
+    x(i, 0) += (i & 1) != 0 ? 2 : 0;
+    x(i, 1) += (i & 2) != 0 ? 2 : 0;
+  }
+  const BayesErrorBounds bounds = *Bounds(x, labels);
+  EXPECT_NEAR(bounds.lower, 0.237, 0.006);
+  EXPECT_NEAR(bounds.upper, 0.399, 0.006);
+}
+
+TEST(Separability, TiedSamplesOfOneLawAreUnbiased) {
+  double sum = 0;
+  for (uint64_t run = 0; run < 100; ++run) {
+    sum += Divergence(Cloud("binary", 40, 3, 2 * run),
+                      Cloud("binary", 160, 3, 2 * run + 1))
+               .raw_value;
+  }
+  EXPECT_NEAR(sum / 100, 0, 0.015);
+  EXPECT_NEAR(Divergence(Cloud("identical", 40, 2), Cloud("identical", 160, 2))
+                  .raw_value,
+              0, 1e-12);
+}
+
+TEST(Separability, IgnoresUnitsRowOrderAndCopies) {
+  const Matrix<double> x = Gaussian(500, 3, 1);
+  const Matrix<double> y = Moved(Gaussian(400, 3, 2), 1, 1, 0);
+  const double plain = Divergence(x, y).value;
+  EXPECT_GT(plain, 0.1);
+  EXPECT_EQ(Divergence(Moved(x, 1e6, 5, 2), Moved(y, 1e6, 5, 2)).value, plain);
+  EXPECT_EQ(Divergence(Shuffled(x, 1), Shuffled(y, 2)).value, plain);
+  EXPECT_EQ(Divergence(Stacked(x, x), Stacked(y, y)).value, plain);
+  EXPECT_EQ(Divergence(y, x).value, plain);
+}
+
+TEST(Separability, BoundsIgnoreTheNamesOfClasses) {
+  const Matrix<double> x = Cloud("grid", 300, 2);
+  const Labels labels = Runs({200, 60, 40});
+  Labels renamed = labels;
+  for (uint32_t& label : renamed.of_row) label = (label + 1) % 3;
+  EXPECT_EQ(Bounds(x, labels)->cross_edges, Bounds(x, renamed)->cross_edges);
+}
+
+TEST(Separability, BadLabelsAreNamed) {
+  const Matrix<double> x = Gaussian(20, 2);
+  Labels own{std::vector<uint32_t>(20), 20};
+  std::iota(own.of_row.begin(), own.of_row.end(), 0);
+  EXPECT_TRUE(Fails(Bounds(x, own), "20 rows fall in 20 classes"));
+  EXPECT_TRUE(Fails(Bounds(x, Runs({20})), "at least two classes"));
+  EXPECT_TRUE(
+      Fails(Bounds(x, Runs({10, 9})), "labels: has 19 rows, but x has 20"));
+}
+
+}  // namespace
+}  // namespace graphinfo

@@ -1,0 +1,128 @@
+"""Real programs, and a stock gRPC client with default settings."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import grpc
+import pytest
+
+ROOT = Path(__file__).parents[2]
+BIN = ROOT / "build" / "bin"
+
+_generated = tempfile.TemporaryDirectory()
+subprocess.run(
+    ["protoc", f"--python_out={_generated.name}"]
+    + [str(path.relative_to(ROOT / "proto")) for path in (ROOT / "proto").rglob("*.proto")],
+    cwd=ROOT / "proto",
+    check=True,
+)
+sys.path.insert(0, _generated.name)
+os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+os.environ.pop("GRAPHINFO_SERVER", None)
+
+
+class Server:
+    def __init__(self, folder, *flags):
+        self.state = folder / "state"
+        self.log = folder / "server.log"
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(
+                ["graphinfo-server", "--listen", "127.0.0.1:0", "--state-dir", self.state, *flags],
+                stdout=subprocess.PIPE,
+                stderr=log,
+                text=True,
+            )
+        self.address = self.process.stdout.readline().split()[-1]
+        self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
+
+    def rpc(self, name):
+        from google.protobuf.message_factory import GetMessageClass
+        from graphinfo.v1 import datasets_pb2, estimators_pb2
+
+        [method] = [
+            method
+            for module in (datasets_pb2, estimators_pb2)
+            for service in module.DESCRIPTOR.services_by_name.values()
+            for method in service.methods
+            if method.name == name
+        ]
+        request = GetMessageClass(method.input_type)
+        kind = "_".join(
+            "stream" if streams else "unary"
+            for streams in (method.client_streaming, method.server_streaming)
+        )
+        stub = getattr(self.channel, kind)(
+            f"/{method.containing_service.full_name}/{name}",
+            request.SerializeToString,
+            GetMessageClass(method.output_type).FromString,
+        )
+        return stub, request
+
+    def start(self, name, timeout=60, **fields):
+        stub, request = self.rpc(name)
+        return stub.future(request(**fields), timeout=timeout)
+
+    def call(self, name, **fields):
+        return self.start(name, **fields).result()
+
+    def upload(self, array, shape=None):
+        stub, chunk = self.rpc("Upload")
+        data = array.tobytes()
+        chunks = [chunk(layout={"shape": shape or array.shape})]
+        chunks += [chunk(data=data[at : at + 2**20]) for at in range(0, len(data), 2**20)]
+        return {"dataset_id": stub(iter(chunks)).dataset_id}
+
+    def download(self, dataset_id):
+        stub, request = self.rpc("Download")
+        return b"".join(chunk.data for chunk in stub(request(dataset_id=dataset_id)))
+
+    def stop(self):
+        self.channel.close()
+        self.process.terminate()
+        self.process.stdout.close()
+        return self.process.wait(20)
+
+
+@pytest.fixture
+def start_server(tmp_path):
+    servers = []
+
+    def start(*flags):
+        servers.append(Server(tmp_path, *flags))
+        return servers[-1]
+
+    yield start
+    assert all(server.stop() == 0 for server in servers)
+
+
+@pytest.fixture
+def server(start_server):
+    return start_server()
+
+
+class Cli:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *arguments, **options):
+        command = ["graphinfo", *map(str, arguments)]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, text=True, **options)
+
+    def json(self, *arguments, **options):
+        result = self(*arguments, "--json", **options)
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout)
+
+    def error(self, *arguments):
+        result = self(*arguments)
+        assert result.returncode == 2, result.stdout
+        return result.stderr
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path)

@@ -1,0 +1,47 @@
+"""Runs the examples in the docs."""
+
+import math
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# A console block holds commands after "$ ", each followed by lines of its output.
+EXAMPLES = [
+    pytest.param(block, id=f"{page.stem}-{number}")
+    for page in PAGES
+    for number, block in enumerate(re.findall(r"```console\n(.*?)```", page.read_text(), re.S))
+]
+
+
+@pytest.mark.parametrize("block", EXAMPLES)
+def test_console_example(block, server, tmp_path):
+    if "grpcurl" in block and not shutil.which("grpcurl"):
+        pytest.skip("grpcurl is not installed")
+    shutil.copytree(ROOT / "data", tmp_path / "data")
+    for step in block.replace("\\\n", "").removeprefix("$ ").split("\n$ "):
+        command, *shown = step.replace("127.0.0.1:50051", server.address).splitlines()
+        output = subprocess.check_output(
+            command, shell=True, cwd=tmp_path, text=True, stderr=subprocess.STDOUT
+        )
+        for line in shown:
+            assert line.removesuffix("...").strip() in output
+
+
+def test_demo_runs_the_main_jobs():
+    output = subprocess.check_output([ROOT / "client/examples/demo.sh"], text=True)
+    # The table's authors report 97.5% accuracy under cross-validation.
+    lower, upper = (float(re.search(f"{end}_bound +(.*)", output)[1]) for end in ("lower", "upper"))
+    assert 0 <= lower <= 0.03 and 0.025 <= upper < 0.1
+    assert float(re.search("p_value +(.*)", output)[1]) < 1e-50
+
+
+def test_cpp_example(server):
+    example = ROOT / "build/examples/entropy_example"
+    for environment in {}, {"GRAPHINFO_SERVER": server.address}:
+        value = float(subprocess.check_output([example], env=os.environ | environment))
+        assert value == pytest.approx(math.log(2 * math.pi * math.e), abs=0.05)
