@@ -12,8 +12,8 @@ graphinfo_folder(core/linalg
   PRIVATE Eigen3::Eigen)
 
 graphinfo_folder(core/spatial
-  SOURCES boruvka.cc kd_tree.cc lane_search.cc neighbors.cc spanning_tree.cc
-          tile_search.cc tree_search.cc
+  SOURCES boruvka.cc kd_tree.cc lane_search.cc leaf_bounds.cc neighbors.cc
+          spanning_tree.cc tile_search.cc tree_search.cc
   PUBLIC core_base
   PRIVATE absl::inlined_vector hwy::hwy)
 # Each target costs build time, and every CPU with SSSE3 still in use has SSE4.

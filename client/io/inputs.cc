@@ -87,15 +87,16 @@ class Source {
     return columns;
   }
 
-  absl::StatusOr<v1::Array> Select(std::span<const size_t> columns,
-                                   bool labels) const {
+  absl::StatusOr<v1::Array> Select(std::span<const size_t> columns, bool labels,
+                                   bool whole_file) const {
     if (labels && columns.size() != 1) {
       return Invalid("labels are one column, not ", columns.size(),
                      "; choose it as in FILE:name");
     }
     if (columns.empty()) return Invalid("has no column of numbers");
     if (table_)
-      return labels ? table_->Labels(columns[0]) : table_->Numbers(columns);
+      return labels ? table_->Labels(columns[0])
+                    : table_->Numbers(columns, whole_file);
     if (columns.size() == kinds_.size() &&
         std::ranges::is_sorted(columns, std::less_equal()))
       return array_;
@@ -203,7 +204,9 @@ absl::StatusOr<LoadedInput> LoadColumns(const Selection& selection,
       selection.columns.empty()
           ? selection.source->DataColumns(labels, left_out)
           : selection.columns;
-  ASSIGN_OR_RETURN(v1::Array array, selection.source->Select(columns, labels));
+  ASSIGN_OR_RETURN(
+      v1::Array array,
+      selection.source->Select(columns, labels, selection.columns.empty()));
   std::string summary = absl::StrCat(
       SizeOf(array), " of ", selection.path,
       selection.source->lacks_header() ? " (no header)" : "",

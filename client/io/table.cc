@@ -51,15 +51,14 @@ absl::Status Table::BadCell(const Record& row, size_t column,
   return Invalid(place, advice);
 }
 
-absl::StatusOr<v1::Array> Table::Numbers(
-    std::span<const size_t> columns) const {
+absl::StatusOr<v1::Array> Table::Numbers(std::span<const size_t> columns,
+                                         bool whole_file) const {
   std::string bytes;
   int32_t rows = 0;
   RETURN_IF_ERROR(ForEachRow([&](const Record& row) {
-    for (size_t j = 0; j < layout_.kinds.size(); ++j) {
+    for (size_t j = 0; whole_file && j < layout_.kinds.size(); ++j) {
       if (layout_.kinds[j] == ColumnKind::kBlank && !row.fields[j].empty()) {
-        return BadCell(
-            row, j, ", in a column that has no name and was empty until then");
+        return BadCell(row, j, ", in a column that was empty until then");
       }
     }
     for (const size_t j : columns) {

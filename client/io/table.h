@@ -21,7 +21,9 @@ class Table {
 
   const TableLayout& layout() const { return layout_; }
 
-  absl::StatusOr<v1::Array> Numbers(std::span<const size_t> columns) const;
+  // With `whole_file`, the columns taken for blank must stay so.
+  absl::StatusOr<v1::Array> Numbers(std::span<const size_t> columns,
+                                    bool whole_file) const;
   // Numbers if every cell is one, so that 1 and 1.0 are a class; or else text.
   absl::StatusOr<v1::Array> Labels(size_t column) const;
 

@@ -71,11 +71,13 @@ struct Sample {
 // since they also stand inside fields.
 Sample ChooseDelimiter(std::string_view text) {
   std::vector<Sample> samples;
-  for (const char delimiter : {'\t', ';', '|', ',', kWhitespace}) samples.emplace_back(text, delimiter);
+  for (const char delimiter : {'\t', ';', '|', ',', kWhitespace})
+    samples.emplace_back(text, delimiter);
   Sample& commas = samples[3];
   for (const double agreement : {0.9, 0.0}) {
     for (Sample& sample : samples) {
-      const bool splits_words = sample.delimiter == kWhitespace && sample.numbers == 0;
+      const bool splits_words =
+          sample.delimiter == kWhitespace && sample.numbers == 0;
       if (sample.width > 1 && sample.agreement > agreement && !splits_words &&
           2 * sample.numbers >= commas.numbers) {
         return std::move(sample);
@@ -171,9 +173,8 @@ ColumnKind KindOf(Records rows, size_t column,
                   const std::vector<std::string>& names) {
   const std::string name =
       names.empty() ? "" : absl::AsciiStrToLower(names[column]);
-  if (name.empty() && AllInColumn(rows, column, [](const std::string& field) {
-        return field.empty();
-      })) {
+  if (AllInColumn(rows, column,
+                  [](const std::string& field) { return field.empty(); })) {
     return ColumnKind::kBlank;
   }
   const bool unnamed = column == 0 && !names.empty() && name.empty();

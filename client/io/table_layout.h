@@ -14,7 +14,7 @@ enum class ColumnKind {
   kNumbers,  // Or meant to be: a cell that is not is an error.
   kText,
   kIndex,  // Row names or numbers.
-  kBlank,  // After a delimiter at the end of each line.
+  kBlank,  // As after a delimiter at the end of each line.
 };
 
 // How a text file holds its table, as seen from its first lines.

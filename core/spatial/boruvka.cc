@@ -181,13 +181,6 @@ class Boruvka {
       target_[p] = kNone;
       return;
     }
-    // A copy has no edge out that its original, of a lower row, does not beat.
-    if (next == 1 && reach_[p] == 0 && used_.empty() &&
-        tree_.row(list[0]) < tree_.row(p)) {
-      target_[p] = kNone;
-      reach_[p] = kNever;
-      return;
-    }
     while (next < k && !Leaves(p, list[next])) ++next;
     target_[p] = next < k ? list[next] : kNone;
     cursor_[p] = std::min(next + 1, k);

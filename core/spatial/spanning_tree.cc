@@ -38,34 +38,99 @@ absl::StatusOr<Matrix<uint32_t>> FindLists(const KdTree& tree, size_t k,
   return nearest;
 }
 
+using Forests = std::vector<Buffer<TreeEdge>>;
+
+// For each row, the lowest row at the same point.
+absl::StatusOr<Buffer<uint32_t>> Originals(const KdTree& tree,
+                                           const Matrix<uint32_t>& nearest,
+                                           const Context& context) {
+  Buffer<uint32_t> originals(tree.size());
+  RETURN_IF_ERROR(context.ParallelEach(tree.size(), 4, [&](size_t p) {
+    const uint32_t other = nearest(p, 0);
+    const bool same =
+        std::equal(tree.point(p), tree.point(p + 1), tree.point(other));
+    originals[tree.row(p)] =
+        same ? std::min(tree.row(p), tree.row(other)) : tree.row(p);
+  }));
+  return originals;
+}
+
+absl::StatusOr<Forests> FindForests(const Points& x, double scale, size_t trees,
+                                    const Context& context);
+
+// The tree of the distinct points, with each copy hung on its original.
+absl::StatusOr<Forests> TreeAroundCopies(const Points& x, double scale,
+                                         std::span<const uint32_t> originals,
+                                         const Context& context) {
+  Buffer<TreeEdge> edges(x.size() - 1);
+  size_t count = 0;
+  std::vector<uint32_t> rows;
+  RETURN_IF_ERROR(context.SerialEach(x.size(), 1, [&](uint32_t i) {
+    if (originals[i] == i) {
+      rows.push_back(i);
+    } else {
+      edges[count++] = {0, originals[i], i};
+    }
+  }));
+  Matrix<double> distinct(rows.size(), x.dimensions());
+  RETURN_IF_ERROR(
+      context.ParallelEach(rows.size(), x.dimensions(), [&](size_t i) {
+        std::copy_n(x.row(rows[i]), x.dimensions(), distinct.row(i));
+      }));
+  ASSIGN_OR_RETURN(Forests forests, FindForests(distinct, scale, 1, context));
+  for (const TreeEdge& edge : forests[0])
+    edges[count++] = {edge.reduced_length, rows[edge.from], rows[edge.to]};
+  forests[0] = std::move(edges);
+  return forests;
+}
+
+// The edges are between rows, the lower first.
+absl::StatusOr<Forests> FindForests(const Points& x, double scale, size_t trees,
+                                    const Context& context) {
+  const size_t k = ListLength(x, trees);
+  ASSIGN_OR_RETURN(
+      KdTree tree,
+      KdTree::Build(x, scale, LeafSizeFor(x.dimensions(), k + 1), context));
+  ASSIGN_OR_RETURN(Matrix<uint32_t> nearest, FindLists(tree, k, context));
+  // Copies crowd the lists; where they are most of the points, start afresh.
+  if (trees == 1 && k > 0) {
+    ASSIGN_OR_RETURN(const Buffer<uint32_t> originals,
+                     Originals(tree, nearest, context));
+    const double copies = context.Sum(
+        x.size(), [&](size_t i) { return originals[i] == i ? 0 : 1; });
+    if (2 * copies >= static_cast<double>(x.size())) {
+      tree = {};
+      nearest = {};
+      return TreeAroundCopies(x, scale, originals, context);
+    }
+  }
+  ASSIGN_OR_RETURN(Forests forests,
+                   DisjointForests(tree, nearest, trees, context));
+  for (Buffer<TreeEdge>& edges : forests) {
+    RETURN_IF_ERROR(context.ParallelEach(edges.size(), 1, [&](size_t e) {
+      const uint32_t a = tree.row(edges[e].from);
+      const uint32_t b = tree.row(edges[e].to);
+      edges[e] = {edges[e].reduced_length, std::min(a, b), std::max(a, b)};
+    }));
+  }
+  return forests;
+}
+
 // Writes one tree's edges in order, from edge `first` of the result on.
-absl::Status WriteTree(const KdTree& tree, double scale,
-                       std::span<const TreeEdge> edges, size_t first,
-                       SpanningTrees& result, const Context& context) {
+absl::Status WriteTree(std::span<const TreeEdge> edges, double scale,
+                       size_t first, SpanningTrees& result,
+                       const Context& context) {
   ASSIGN_OR_RETURN(
       const Buffer<uint32_t> order,
       AscendingOrder(
           edges.size(), [&](size_t e) { return edges[e].reduced_length; },
           context));
-  Buffer<TreeEdge> by_row(edges.size());
-  RETURN_IF_ERROR(context.ParallelFor(
-      edges.size(), Context::kLightGrain, [&](size_t begin, size_t end) {
-        for (size_t e = begin; e < end; ++e) {
-          by_row[e] = {
-              edges[e].reduced_length,
-              std::min(tree.row(edges[e].from), tree.row(edges[e].to)),
-              std::max(tree.row(edges[e].from), tree.row(edges[e].to))};
-        }
-      }));
-  return context.ParallelFor(
-      edges.size(), Context::kLightGrain, [&](size_t begin, size_t end) {
-        for (size_t e = begin; e < end; ++e) {
-          const TreeEdge& edge = by_row[order[e]];
-          result.edges(first + e, 0) = static_cast<int32_t>(edge.from);
-          result.edges(first + e, 1) = static_cast<int32_t>(edge.to);
-          result.lengths[first + e] = std::sqrt(edge.reduced_length) / scale;
-        }
-      });
+  return context.ParallelEach(edges.size(), 1, [&](size_t e) {
+    const TreeEdge& edge = edges[order[e]];
+    result.edges(first + e, 0) = static_cast<int32_t>(edge.from);
+    result.edges(first + e, 1) = static_cast<int32_t>(edge.to);
+    result.lengths[first + e] = std::sqrt(edge.reduced_length) / scale;
+  });
 }
 
 }  // namespace
@@ -77,17 +142,8 @@ absl::StatusOr<SpanningTrees> MinimumSpanningTrees(
   RETURN_IF_ERROR(CheckFinite("gamma", options.gamma, 0));
   ASSIGN_OR_RETURN(const double magnitude, CheckPoints(x, 1, context));
   const double scale = KdTree::ScaleFor(magnitude);
-  const size_t k = ListLength(x, options.trees);
-  ASSIGN_OR_RETURN(
-      const KdTree tree,
-      KdTree::Build(x, scale, LeafSizeFor(x.dimensions(), k + 1), context));
-  std::vector<Buffer<TreeEdge>> forests;
-  {
-    ASSIGN_OR_RETURN(const Matrix<uint32_t> nearest,
-                     FindLists(tree, k, context));
-    ASSIGN_OR_RETURN(forests,
-                     DisjointForests(tree, nearest, options.trees, context));
-  }
+  ASSIGN_OR_RETURN(const Forests forests,
+                   FindForests(x, scale, options.trees, context));
 
   SpanningTrees result;
   for (const auto& forest : forests) result.sizes.push_back(forest.size());
@@ -97,7 +153,7 @@ absl::StatusOr<SpanningTrees> MinimumSpanningTrees(
   result.lengths = Buffer<double>(total);
   size_t first = 0;
   for (const auto& forest : forests) {
-    RETURN_IF_ERROR(WriteTree(tree, scale, forest, first, result, context));
+    RETURN_IF_ERROR(WriteTree(forest, scale, first, result, context));
     first += forest.size();
   }
   result.total_length = context.Sum(total, [&](size_t e) {

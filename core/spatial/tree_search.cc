@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "core/spatial/lane_search.h"
+#include "core/spatial/leaf_bounds.h"
 #include "core/spatial/tile_search.h"
 
 namespace graphinfo {
 namespace {
 
-constexpr double kUnbounded = std::numeric_limits<double>::infinity();
 // Brute force wins once the tree would scan this share of all pairs: it
 // computes each pair once, not twice, and tests no boxes.
 constexpr double kBruteForceShare = 0.25;
@@ -149,9 +149,12 @@ class Search {
   // Returns the number of pairs scanned.
   size_t WalkInTiles(const KdTree::Node& leaf, Heaps& heaps) const {
     std::vector<const double*> points(DistinctQueries(leaf));
+    std::vector<double> bounds(tree_.leaf_size());
+    if (&tree_ == &queries_)
+      BoundsWithinLeaf(tree_, norm_, leaf, k_, bounds.data());
     for (size_t q = 0; q < points.size(); ++q) {
       points[q] = queries_.point(leaf.begin + q);
-      heaps.Reset(q, &tree_ == &queries_ ? kUnbounded : FirstBound(points[q]));
+      heaps.Reset(q, &tree_ == &queries_ ? bounds[q] : FirstBound(points[q]));
     }
     return SearchInTiles(
         tree_, norm_, {points, heaps.bounds()},
@@ -192,13 +195,15 @@ class Search {
   // blocks that are close in the tree meet first.
   absl::Status JoinAllPairs() const {
     Heaps heaps(tree_, norm_, k_, tree_.size());
-    const size_t grain = Context::RowGrain(16 * k_);
-    RETURN_IF_ERROR(context_.ParallelFor(tree_.size(), grain,
-                                         [&](size_t begin, size_t end) {
-                                           for (size_t q = begin; q < end; ++q)
-                                             heaps.Reset(q, kUnbounded);
-                                         }));
     const auto leaves = tree_.leaves();
+    RETURN_IF_ERROR(
+        context_.ParallelFor(leaves.size(), 1, [&](size_t i, size_t) {
+          const KdTree::Node& leaf = tree_.nodes()[leaves[i]];
+          std::vector<double> bounds(leaf.size());
+          BoundsWithinLeaf(tree_, norm_, leaf, k_, bounds.data());
+          for (size_t q = 0; q < leaf.size(); ++q)
+            heaps.Reset(leaf.begin + q, bounds[q]);
+        }));
     const size_t block_rows =
         tree_.dimensions() <= 256 && k_ <= 256 ? 512 : 128;
     const size_t blocks = std::min(std::bit_ceil(tree_.size() / block_rows + 1),
@@ -219,7 +224,8 @@ class Search {
       }));
     }
     return context_.ParallelFor(
-        tree_.size(), grain, [&](size_t begin, size_t end) {
+        tree_.size(), Context::RowGrain(16 * k_),
+        [&](size_t begin, size_t end) {
           sink_({begin, end, heaps.Sort(begin, end), k_});
         });
   }
