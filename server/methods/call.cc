@@ -121,7 +121,7 @@ absl::StatusOr<Labels> Call::ReadLabels(const char* field,
     }
     return Classify(
         texts.size(),
-        [&](size_t i) { return std::string_view(texts[static_cast<int>(i)]); },
+        [&](size_t i) { return std::string_view{texts[static_cast<int>(i)]}; },
         context_);
   }
   ASSIGN_OR_RETURN(const ArrayView view, At(field, View(array)));
