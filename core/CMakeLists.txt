@@ -7,7 +7,7 @@ graphinfo_folder(core/base
 target_include_directories(core_base SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 
 graphinfo_folder(core/linalg
-  SOURCES whitening.cc
+  SOURCES dense.cc whitening.cc
   PUBLIC core_base
   PRIVATE Eigen3::Eigen)
 
@@ -19,8 +19,14 @@ graphinfo_folder(core/spatial
 # Each target costs build time, and every CPU with SSSE3 still in use has SSE4.
 target_compile_definitions(core_spatial PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 
+graphinfo_folder(core/models
+  SOURCES gaussian_mixture.cc
+  PUBLIC core_linalg
+  PRIVATE absl::inlined_vector)
+
 graphinfo_folder(core/information
-  SOURCES ball_entropy.cc edge_counts.cc entropy.cc levels.cc mst_constant.cc
-          pooled_sample.cc separability.cc ties.cc two_sample.cc
+  SOURCES ball_entropy.cc edge_counts.cc entropy.cc gaussianize.cc levels.cc
+          mst_constant.cc pooled_sample.cc reference.cc sampling_error.cc
+          separability.cc straighten.cc ties.cc two_sample.cc unround.cc
   PUBLIC core_spatial
-  PRIVATE core_linalg)
+  PRIVATE core_linalg core_models)

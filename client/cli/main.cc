@@ -131,7 +131,12 @@ absl::Status Execute(const Command& command, const Settings& settings) {
                           ? Client::Embedded()
                           : Client::Connect(settings.server);
   const auto response = NewMessage(command.method->output_type());
-  RETURN_IF_ERROR(client->Call(*request, *response, options));
+  const absl::Status status = client->Call(*request, *response, options);
+  if (absl::IsDeadlineExceeded(status) && settings.timeout) {
+    return absl::DeadlineExceededError(absl::StrCat(
+        "gave up after the --timeout of ", *settings.timeout, " s"));
+  }
+  RETURN_IF_ERROR(status);
 
   for (const std::string& warning : WarningsOf(*response))
     std::cerr << "warning: " << warning << '\n';

@@ -48,6 +48,7 @@ class Splitter {
     if (!unfinished_) {
       if (line.empty()) return nullptr;
       record_.line = number;
+      record_.starts_quoted = line.starts_with('"');
       record_.fields.clear();
     }
     if (delimiter_ == kWhitespace) {
@@ -60,9 +61,11 @@ class Splitter {
                   unfinished_;
     csv_parse(&parser_, line.data(), line.size(), AddField, EndRecord, this);
     csv_parse(&parser_, "\n", 1, AddField, EndRecord, this);
-    if (unfinished_ || std::ranges::all_of(record_.fields, &std::string::empty))
-      return nullptr;
-    return &record_;
+    // A line of just "" is how a table of one column holds a missing value.
+    const bool blank =
+        std::ranges::all_of(record_.fields, &std::string::empty) &&
+        !(record_.starts_quoted && record_.fields.size() == 1);
+    return unfinished_ || blank ? nullptr : &record_;
   }
 
   size_t record_line() const { return record_.line; }

@@ -17,7 +17,8 @@ namespace graphinfo {
 inline constexpr char kWhitespace = ' ';
 
 struct Record {
-  size_t line = 0;                  // Where it starts, from 1.
+  size_t line = 0;  // Where it starts, from 1.
+  bool starts_quoted = false;
   std::vector<std::string> fields;  // Without quotes or outer spaces.
 };
 

@@ -27,7 +27,7 @@ absl::Status Table::ForEachRow(
   RETURN_IF_ERROR(ForEachRecord(
       text_, layout_.delimiter, layout_.first_line, [&](const Record& row) {
         const bool fits = row.fields.size() == width;
-        // A row of data may start with "#N/A" or "#1".
+        // A row of data may start with a label such as "#1".
         if (IsComment(row.fields) && (!fits || row.fields[0].starts_with("# ")))
           return true;
         status = fits ? visit(row)

@@ -31,9 +31,25 @@ bool IsInfinity(const std::string& field) {
          (lower.ends_with("inf") || lower.ends_with("infinity"));
 }
 
+// As a spreadsheet writes them: #N/A, #DIV/0!, #NAME?.
+bool IsCellError(const std::string& field) {
+  return field.size() > 1 && field[0] == '#' && absl::ascii_isupper(field[1]) &&
+         field.find(' ') == std::string::npos &&
+         (field == "#N/A" || field.back() == '!' || field.back() == '?');
+}
+
 // Neither a number nor what stands in for one.
 bool IsText(const std::string& field) {
   return !IsNumber(field) && !IsMissing(field) && !IsInfinity(field);
+}
+
+// Text, but not "$5", "12 kg" or "#DIV/0!", which were meant as numbers.
+bool IsWord(const std::string& field) {
+  const auto first = static_cast<unsigned char>(field[0]);
+  const bool letter = absl::ascii_isalpha(first) ||
+                      (first >= 0xC3 && first != 0xE2 && first != 0xEF);
+  return IsText(field) && !IsCellError(field) &&
+         (letter || std::ranges::none_of(field, absl::ascii_isdigit));
 }
 
 // The first records under one delimiter, and their commonest width.
@@ -137,7 +153,12 @@ bool LooksLikeHeader(const std::vector<std::string>& first, Records rest) {
   });
   if (named > 0)
     return numeric == 0 ||
-           (!measurements && (named >= numeric || IsText(first[0])));
+           (!measurements &&
+            std::ranges::none_of(first,
+                                 [](const std::string& field) {
+                                   return IsText(field) && !IsWord(field);
+                                 }) &&
+            (named >= numeric || IsWord(first[0])));
   return numeric == 0 && !recurs && any_of(first, IsText) &&
          !AnyCell(rest, IsNumber);
 }
@@ -182,40 +203,37 @@ ColumnKind KindOf(Records rows, size_t column,
       (name == "index" || name == "row" || name == "#") && Counts(rows, column);
   if (unnamed || counter || name == "unnamed: 0" || name == "id")
     return ColumnKind::kIndex;
-  // Words, that is: "$5" or "12 kg" are numbers that need the user's eye.
-  const auto word = [](const std::string& field) {
-    return IsText(field) && (absl::ascii_isalpha(field[0]) ||
-                             std::ranges::none_of(field, absl::ascii_isdigit) ||
-                             (static_cast<unsigned char>(field[0]) >= 0xC3 &&
-                              field[0] != '\xE2'));
-  };
   const bool text = AllInColumn(rows, column,
                                 [&](const std::string& field) {
-                                  return word(field) || IsMissing(field);
+                                  return IsWord(field) || IsMissing(field);
                                 }) &&
                     !AllInColumn(rows, column, IsMissing);
   return text ? ColumnKind::kText : ColumnKind::kNumbers;
 }
 
-// Takes a line of names that lacks the first, as R's write.table leaves it.
-absl::Status ReadShortHeader(const Record& title, Records rows,
-                             TableLayout& layout) {
+// Whether the line names all columns but the first, as R's write.table does.
+bool NamesAllButRowNames(const Record& line, Records rows, char delimiter) {
+  return line.fields.size() + 1 == rows[0].fields.size() &&
+         !IsComment(line.fields) && all_of(line.fields, IsText) &&
+         ((line.starts_quoted && rows[0].starts_quoted) ||
+          AllInColumn(rows, 0, IsText) ||
+          (delimiter != ',' && Counts(rows, 0)));
+}
+
+// The line above a table without a header may be its header, gone wrong.
+absl::Status CheckIsTitle(const Record& title, Records rows,
+                          const TableLayout& layout) {
   const size_t width = rows[0].fields.size();
   if (IsComment(title.fields) || !all_of(title.fields, IsText))
     return absl::OkStatus();
-  if (title.fields.size() + 1 == width &&
-      (Counts(rows, 0) || AllInColumn(rows, 0, IsText))) {
-    layout.names = title.fields;
-    layout.names.insert(layout.names.begin(), "");
-    return absl::OkStatus();
-  }
   // Each decimal comma would have made two fields of one.
   const bool split_numbers =
       layout.delimiter == ',' && !AnyCell(rows, [](const std::string& field) {
         return !IsInteger(field);
       });
-  if (title.fields.size() == 1 ? !split_numbers || width > 2
-                               : layout.delimiter == kWhitespace)
+  if (title.fields.size() == 1
+          ? !split_numbers || width > 2
+          : layout.delimiter == kWhitespace && title.fields.size() + 1 != width)
     return absl::OkStatus();
   return Invalid(
       "line ", title.line, " has ", title.fields.size(),
@@ -227,7 +245,8 @@ absl::Status ReadShortHeader(const Record& title, Records rows,
 }  // namespace
 
 bool IsComment(const std::vector<std::string>& fields) {
-  return fields[0].starts_with('#') || fields[0].starts_with('%');
+  return (fields[0].starts_with('#') || fields[0].starts_with('%')) &&
+         !IsCellError(fields[0]);
 }
 
 absl::StatusOr<TableLayout> FindLayout(std::string_view text,
@@ -260,7 +279,12 @@ absl::StatusOr<TableLayout> FindLayout(std::string_view text,
   });
 
   Records rows = records;
-  if (header.value_or(LooksLikeHeader(rows[0].fields, rows.subspan(1)))) {
+  const bool names_first = LooksLikeHeader(rows[0].fields, rows.subspan(1));
+  if (title && header != false && !names_first &&
+      NamesAllButRowNames(*title, rows, layout.delimiter)) {
+    layout.names = title->fields;
+    layout.names.insert(layout.names.begin(), "");
+  } else if (header.value_or(names_first)) {
     layout.names = rows[0].fields;
     if (layout.names[0].starts_with("# "))
       layout.names[0].erase(0, 2);  // From numpy.savetxt.
@@ -270,7 +294,7 @@ absl::StatusOr<TableLayout> FindLayout(std::string_view text,
     for (const std::string& name : layout.names)
       layout.first_line += std::ranges::count(name, '\n');
   } else if (title && header != false) {
-    RETURN_IF_ERROR(ReadShortHeader(*title, rows, layout));
+    RETURN_IF_ERROR(CheckIsTitle(*title, rows, layout));
   }
   layout.decimal = ChooseDecimal(rows, layout.delimiter);
   for (size_t j = 0; j < sample.width; ++j)

@@ -17,14 +17,19 @@ double LargestMagnitude(const double* values, size_t count) {
   return std::bit_cast<double>(largest >> 1);
 }
 
-absl::Status NameFirstNonFinite(const Points& x, size_t from) {
+absl::Status NameFirstBadValue(const Points& x, size_t from) {
   const double* values = x.row(0);
-  while (std::isfinite(values[from])) ++from;
-  return Invalid(x.name(), ": row ", from / x.dimensions(), ", ",
-                 ColumnName(x, from % x.dimensions()), " is ",
-                 std::isnan(values[from]) ? "NaN" : "infinite",
-                 " (counting from 0); every value must be a finite number, so "
-                 "fill it in or leave the row out");
+  while (std::abs(values[from]) <= kMaxMagnitude) ++from;
+  const double value = values[from];
+  const std::string what = std::isnan(value)   ? "NaN"
+                           : std::isinf(value) ? "infinite"
+                                               : absl::StrCat(value);
+  return Invalid(
+      x.name(), ": row ", from / x.dimensions(), ", ",
+      ColumnName(x, from % x.dimensions()), " is ", what,
+      " (counting from 0); every value must be a finite number",
+      std::isfinite(value) ? absl::StrCat(" within ", kMaxMagnitude) : "",
+      ", so fill it in or leave the row out");
 }
 
 }  // namespace
@@ -56,8 +61,8 @@ absl::StatusOr<double> CheckPoints(const Points& x, size_t min_rows,
             LargestMagnitude(x.row(0) + begin, end - begin);
       }));
   for (size_t part = 0; part < largest.size(); ++part) {
-    if (!std::isfinite(largest[part])) {
-      return NameFirstNonFinite(x, part * kGrain);
+    if (!(largest[part] <= kMaxMagnitude)) {
+      return NameFirstBadValue(x, part * kGrain);
     }
   }
   return *std::max_element(largest.begin(), largest.end());

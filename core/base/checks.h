@@ -15,11 +15,14 @@ inline constexpr size_t kMaxRows = 1'000'000'000;
 // The rounding bounds of the search kernels hold up to here.
 inline constexpr size_t kMaxColumns = 1'000'000;
 
+// Beside a larger value, the squares of ordinary distances would underflow.
+inline constexpr double kMaxMagnitude = 1e280;
+
 // `column "depth"`, or `column 2` where columns have no names.
 std::string ColumnName(const Points& x, size_t column);
 
-// Requires at least `min_rows` rows, a column, and finite values. Returns the
-// largest absolute value.
+// Requires at least `min_rows` rows, a column, and values within
+// kMaxMagnitude. Returns the largest absolute value.
 absl::StatusOr<double> CheckPoints(const Points& x, size_t min_rows,
                                    const Context& context);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -52,6 +53,12 @@ class Points {
   size_t dimensions() const { return dimensions_; }
   const double* row(size_t i) const { return values_ + i * dimensions_; }
   double operator()(size_t i, size_t j) const { return row(i)[j]; }
+
+  Points Rows(size_t begin, size_t end) const {
+    return {row(begin), end - begin, dimensions_, name_, column_names_};
+  }
+  // All the rows, if there are fewer.
+  Points First(size_t count) const { return Rows(0, std::min(count, size_)); }
 
   std::string name() const { return std::string(name_); }
   // Empty where the columns have no names.

@@ -1,6 +1,7 @@
 #include "core/base/special.h"
 
 #include <boost/math/special_functions/digamma.hpp>
+#include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numbers>
@@ -25,5 +26,13 @@ double LogGammaSlope(double x, double s) {
 }
 
 double NormalCdf(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
+
+double NormalQuantile(double p) {
+  return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * p, kPolicy);
+}
+
+double ChiSquareQuantile(double degrees, double p) {
+  return 2 * boost::math::gamma_p_inv(degrees / 2, p, kPolicy);
+}
 
 }  // namespace graphinfo

@@ -4,10 +4,15 @@
 
 namespace graphinfo {
 
+// Of a standard normal variable: log(2 pi e) / 2.
+inline constexpr double kNormalEntropy = 1.4189385332046727;
+
 double Digamma(double x);
 double LogGamma(double x);
 // log(Gamma(x + s) / Gamma(x)) / s, accurate for small s; Digamma(x) at 0.
 double LogGammaSlope(double x, double s);
 double NormalCdf(double z);
+double NormalQuantile(double p);
+double ChiSquareQuantile(double degrees, double p);
 
 }  // namespace graphinfo

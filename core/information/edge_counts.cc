@@ -128,6 +128,13 @@ double NullMoments::ChenFriedmanTail(double statistic) const {
              : 2 * NormalCdf(-std::sqrt(statistic));
 }
 
+double NullMoments::DifferenceTail() const {
+  if (difference_variance_ == 0) return 1;
+  const double excess = (observed_.within_first - mean_.within_first) -
+                        (observed_.within_second - mean_.within_second);
+  return 2 * NormalCdf(-std::abs(excess) / std::sqrt(difference_variance_));
+}
+
 absl::StatusOr<double> PermutationPValue(
     std::span<const int32_t> edges, std::span<const uint32_t> labels,
     absl::FunctionRef<double(const EdgeCounts&)> statistic, size_t permutations,

@@ -42,6 +42,8 @@ class NullMoments {
   double ChenFriedman(const EdgeCounts& counts) const;
   // Its chi-square tail.
   double ChenFriedmanTail(double statistic) const;
+  // The two-sided normal tail of the observed D alone.
+  double DifferenceTail() const;
 
  private:
   double first_weight_;  // Of R1 in W.

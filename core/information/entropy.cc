@@ -1,152 +1,295 @@
 #include "core/information/entropy.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
-#include <optional>
-#include <string>
+#include <numeric>
+#include <vector>
 
 #include "core/base/checks.h"
-#include "core/base/random.h"
 #include "core/information/ball_entropy.h"
+#include "core/information/reference.h"
 #include "core/information/ties.h"
+#include "core/information/unround.h"
 #include "core/linalg/whitening.h"
 
 namespace graphinfo {
 namespace {
 
-double NoDensity(const Points& x, size_t column, const char* cause,
-                 Context& context) {
-  context.Warn("no_density",
-               absl::StrCat(x.name(), ": ", ColumnName(x, column), " ", cause,
-                            ", so the data has no density and its entropy is "
-                            "the least possible; leave the column out"));
-  return -std::numeric_limits<double>::infinity();
+using Statistic = absl::FunctionRef<absl::StatusOr<double>(const Points&)>;
+
+// The first `count` columns of x.
+absl::StatusOr<Matrix<double>> LeadingColumns(const Points& x, size_t count,
+                                              const Context& context) {
+  Matrix<double> part(x.size(), count);
+  RETURN_IF_ERROR(context.ParallelEach(x.size(), count, [&](size_t i) {
+    std::copy_n(x.row(i), count, part.row(i));
+  }));
+  return part;
 }
 
-std::optional<size_t> ConstantColumn(const Points& x) {
-  for (size_t j = 0; j < x.dimensions(); ++j) {
-    size_t i = 1;
-    while (i < x.size() && x(i, j) == x(0, j)) ++i;
-    if (i == x.size()) return j;
+// The chosen columns of `given`, then all of x.
+absl::StatusOr<Matrix<double>> Beside(const Points& given,
+                                      std::span<const size_t> columns,
+                                      const Points& x, const Context& context) {
+  Matrix<double> joint(x.size(), columns.size() + x.dimensions());
+  RETURN_IF_ERROR(
+      context.ParallelEach(x.size(), joint.columns(), [&](size_t i) {
+        for (size_t j = 0; j < columns.size(); ++j)
+          joint(i, j) = given(i, columns[j]);
+        std::copy_n(x.row(i), x.dimensions(), joint.row(i) + columns.size());
+      }));
+  return joint;
+}
+
+bool IsConstant(const Points& x, size_t column) {
+  size_t i = 1;
+  while (i < x.size() && x(i, column) == x(0, column)) ++i;
+  return i == x.size();
+}
+
+// H(x | given) as H(given, x) - H(given). Without `given`, it has no columns.
+class Estimation {
+ public:
+  Estimation(const Points& x, const Points& given,
+             const EntropyOptions& options, Context& context)
+      : x_(x),
+        given_(given),
+        options_(options),
+        alpha_(options.kind == EntropyKind::kShannon ? 1 : options.alpha),
+        context_(context) {
+    for (size_t j = 0; j < given.dimensions(); ++j) {
+      if (!IsConstant(given, j)) conditions_.push_back(j);
+    }
   }
-  return std::nullopt;
-}
 
-// The sample as it was before rounding: each tied value is spread over its
-// cell, and each copied row counts once.
-absl::StatusOr<Matrix<double>> Unrounded(const Points& x, const Ties& ties,
-                                         bool copies, uint64_t seed,
+  // The Renyi entropy.
+  absl::StatusOr<EntropyEstimate> Run() {
+    for (size_t j = 0; j < x_.dimensions(); ++j) {
+      if (IsConstant(x_, j)) return NoDensity(j, "is constant");
+    }
+    return options_.estimator == EntropyEstimator::kAuto ? Automatic()
+                                                         : AsGiven();
+  }
+
+ private:
+  EntropyEstimate NoDensity(size_t column, const std::string& cause) {
+    context_.Warn(
+        "no_density",
+        absl::StrCat(x_.name(), ": ", ColumnName(x_, column), " ", cause,
+                     ", so the data has no density and its entropy is the "
+                     "least possible"));
+    return {.value = -std::numeric_limits<double>::infinity()};
+  }
+
+  absl::StatusOr<double> Difference(const Points& joint, Statistic of_joint,
+                                    Statistic of_given) const {
+    ASSIGN_OR_RETURN(const double entropy, of_joint(joint));
+    if (conditions_.empty()) return entropy;
+    ASSIGN_OR_RETURN(const Matrix<double> given,
+                     LeadingColumns(joint, conditions_.size(), context_));
+    ASSIGN_OR_RETURN(const double known, of_given(given));
+    return entropy - known;
+  }
+
+  absl::Status AddInterval(const Points& joint, Statistic of_joint,
+                           Statistic of_given, double added_variance,
+                           EntropyEstimate& estimate) {
+    if (!options_.interval) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const std::optional<double> variance,
+                     SamplingVariance(
+                         joint,
+                         [&](const Points& rows) {
+                           return Difference(rows, of_joint, of_given);
+                         },
+                         options_.seed, context_));
+    if (variance) {
+      estimate.interval =
+          IntervalAround(estimate.value, *variance + added_variance);
+    } else {
+      context_.Warn("no_interval",
+                    "half of the rows are too few for an estimate, so there is "
+                    "no interval");
+    }
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<double> Textbook(const Points& x) const {
+    if (options_.estimator == EntropyEstimator::kMst)
+      return TreeEntropy(x, alpha_, context_);
+    const auto estimator = options_.estimator == EntropyEstimator::kKnnGraph
+                               ? NeighborGraphEntropy
+                               : KthNeighborEntropy;
+    return estimator(x, alpha_, options_.neighbors, context_);
+  }
+
+  absl::StatusOr<EntropyEstimate> AsGiven() {
+    ASSIGN_OR_RETURN(Matrix<double> joint,
+                     Beside(given_, conditions_, x_, context_));
+    if (options_.interval) {
+      ASSIGN_OR_RETURN(const Ties ties, FindTies(joint, context_));
+      ASSIGN_OR_RETURN(joint,
+                       ShuffledRows(joint, ties, options_.seed, context_));
+    }
+    const auto entropy = [&](const Points& rows) { return Textbook(rows); };
+    EntropyEstimate estimate;
+    ASSIGN_OR_RETURN(estimate.value, Difference(joint, entropy, entropy));
+    if (!std::isfinite(estimate.value)) {
+      return Invalid(
+          x_.name(),
+          ": repeated rows put neighbours at distance 0, where this estimator "
+          "is "
+          "undefined; the estimator \"auto\" allows for rounding and copies");
+    }
+    RETURN_IF_ERROR(AddInterval(joint, entropy, entropy, 0, estimate));
+    return estimate;
+  }
+
+  absl::Status CheckEnoughRows(size_t rows, size_t columns) const {
+    if (rows > std::max<size_t>(columns + 1, options_.neighbors.k))
+      return absl::OkStatus();
+    return Invalid(
+        x_.name(), ": has ", rows, rows < x_.size() ? " distinct" : "",
+        " rows and ", columns,
+        " columns; entropy needs more rows than columns + 1, and than k");
+  }
+
+  absl::StatusOr<EntropyEstimate> Automatic() {
+    Matrix<double> joint;
+    for (bool redundant = true; redundant;) {
+      ASSIGN_OR_RETURN(joint, Beside(given_, conditions_, x_, context_));
+      RETURN_IF_ERROR(CheckEnoughRows(joint.rows(), joint.columns()));
+      ASSIGN_OR_RETURN(const Whitened white, Whiten(joint, context_));
+      const size_t column = white.dependent_column.value_or(joint.columns());
+      redundant = column < conditions_.size();  // It says nothing new.
+      if (redundant) {
+        conditions_.erase(conditions_.begin() + static_cast<ptrdiff_t>(column));
+      } else if (column < joint.columns()) {
+        return NoDensity(column - conditions_.size(),
+                         "is a linear function of other columns");
+      }
+    }
+    {
+      ASSIGN_OR_RETURN(const Ties ties, FindTies(joint, context_));
+      for (size_t j = 0; j < x_.dimensions(); ++j) {
+        const Levels& levels = ties.columns[conditions_.size() + j];
+        if (const auto atom = FindAtom(ties, conditions_.size() + j)) {
+          return NoDensity(
+              j, absl::StrCat("is exactly ", levels.values[*atom], " in ",
+                              levels.counts[*atom], " rows"));
+        }
+      }
+      ASSIGN_OR_RETURN(joint, Unrounded(joint, ties, options_.seed, context_));
+    }
+    RETURN_IF_ERROR(CheckEnoughRows(joint.rows(), joint.columns()));
+    return alpha_ == 1 ? Calibrated(joint) : WhitenedRenyi(joint);
+  }
+
+  // Only an affine map moves a Renyi entropy by a constant.
+  absl::StatusOr<EntropyEstimate> WhitenedRenyi(const Points& joint) {
+    const auto entropy = [&](const Points& rows) -> absl::StatusOr<double> {
+      ASSIGN_OR_RETURN(const Mapped white, Whitening(rows, context_));
+      ASSIGN_OR_RETURN(const double value, Textbook(white.points));
+      return value + white.log_volume;
+    };
+    EntropyEstimate estimate{.reference = "whitening"};
+    ASSIGN_OR_RETURN(estimate.value, entropy(joint));
+    RETURN_IF_ERROR(AddInterval(joint, entropy, entropy, 0, estimate));
+    return estimate;
+  }
+
+  absl::StatusOr<EntropyEstimate> Calibrated(const Points& joint) {
+    EntropyEstimate estimate{.bias_correction = 0, .misfit = 0};
+    double variance = 0;
+    // Adds the entropy of `rows` with a sign, and returns its reference.
+    const auto add = [&](const Points& rows,
+                         double sign) -> absl::StatusOr<Reference> {
+      ASSIGN_OR_RETURN(
+          Reference reference,
+          Reference::Choose(rows, options_.neighbors, options_.seed, context_));
+      ASSIGN_OR_RETURN(const Reference::Calibrated term,
+                       reference.Entropy(rows, context_));
+      estimate.value += sign * term.value;
+      *estimate.bias_correction -= sign * term.bias;
+      *estimate.misfit += sign * term.misfit;
+      absl::StrAppend(&estimate.reference,
+                      sign > 0 ? "" : "; for given: ", reference.Describe());
+      variance += term.bias_variance;
+      return reference;
+    };
+    ASSIGN_OR_RETURN(const Reference of_joint, add(joint, 1));
+    Reference of_given;
+    if (!conditions_.empty()) {
+      ASSIGN_OR_RETURN(const Matrix<double> given,
+                       LeadingColumns(joint, conditions_.size(), context_));
+      ASSIGN_OR_RETURN(of_given, add(given, -1));
+    }
+    RETURN_IF_ERROR(AddInterval(
+        joint,
+        [&](const Points& rows) { return of_joint.RawEntropy(rows, context_); },
+        [&](const Points& rows) { return of_given.RawEntropy(rows, context_); },
+        variance, estimate));
+    return estimate;
+  }
+
+  const Points& x_;
+  const Points& given_;
+  const EntropyOptions& options_;
+  double alpha_;
+  Context& context_;
+  std::vector<size_t>
+      conditions_;  // The columns of `given` that tell something.
+};
+
+absl::StatusOr<EntropyEstimate> Estimate(const Points& x, const Points& given,
+                                         const EntropyOptions& options,
                                          Context& context) {
-  Matrix<double> points(copies ? ties.groups() : x.size(), x.dimensions());
-  const size_t grain = Context::kLightGrain;
-  size_t rounded = 0;
-  for (size_t j = 0; j < x.dimensions(); ++j) {
-    const Levels& levels = ties.columns[j];
-    const bool tied = levels.size() < points.rows();
-    const std::vector<double> steps =
-        tied ? levels.Steps() : std::vector<double>();
-    const double centre =
-        levels.Median();  // An offset would swallow the noise.
-    rounded += tied ? 1 : 0;
-    RETURN_IF_ERROR(context.ParallelFor(
-        points.rows(), grain, [&](size_t begin, size_t end) {
-          RandomStream random(seed, "dither", Digest(j, begin));
-          for (size_t i = begin; i < end; ++i) {
-            const uint32_t level =
-                levels.of_row[ties.order[copies ? ties.starts[i] : i]];
-            points(i, j) = levels.values[level] - centre +
-                           (tied ? steps[level] * (random.Uniform() - 0.5) : 0);
-          }
-        }));
-  }
-  if (copies) {
-    context.Warn("copied_rows",
-                 absl::StrCat(x.name(), ": ", x.size() - ties.groups(),
-                              " rows are copies of others and were left out"));
-  }
-  if (rounded > 0) {
-    context.Warn(
-        "rounded",
-        absl::StrCat(x.name(), ": values repeat in ", rounded, " of ",
-                     x.dimensions(),
-                     " columns; each was spread over its rounding step"));
-  }
-  return points;
-}
-
-absl::StatusOr<double> AutoEntropy(const Points& x, double alpha,
-                                   const EntropyOptions& options,
-                                   Context& context) {
-  ASSIGN_OR_RETURN(const Ties ties, FindTies(x, context));
-  ASSIGN_OR_RETURN(const bool copies, RepeatsAreCopies(ties, context));
-  if (const size_t rows = copies ? ties.groups() : x.size();
-      rows <= x.dimensions()) {
-    return Invalid(x.name(), ": has ", rows, copies ? " distinct" : "",
-                   " rows and ", x.dimensions(),
-                   " columns; entropy needs more rows than columns");
-  }
-  ASSIGN_OR_RETURN(Whitened white, Whiten(x, context));
-  if (!white.dependent_column) {
-    ASSIGN_OR_RETURN(const Matrix<double> points,
-                     Unrounded(x, ties, copies, options.seed, context));
-    ASSIGN_OR_RETURN(white, Whiten(points, context));
-  }
-  if (white.dependent_column) {
-    return NoDensity(x, *white.dependent_column,
-                     "is a linear function of the columns before it", context);
-  }
-  ASSIGN_OR_RETURN(
-      const double entropy,
-      KthNeighborEntropy(white.points, alpha, options.neighbors, context));
-  return entropy + white.log_volume;
-}
-
-absl::StatusOr<double> Estimate(const Points& x, double alpha,
-                                const EntropyOptions& options,
-                                Context& context) {
-  switch (options.estimator) {
-    case EntropyEstimator::kKnn:
-      return KthNeighborEntropy(x, alpha, options.neighbors, context);
-    case EntropyEstimator::kKnnGraph:
-      return NeighborGraphEntropy(x, alpha, options.neighbors, context);
-    case EntropyEstimator::kMst:
-      return TreeEntropy(x, alpha, context);
-    case EntropyEstimator::kAuto:
-      break;
-  }
-  return AutoEntropy(x, alpha, options, context);
-}
-
-absl::StatusOr<double> RenyiEntropy(const Points& x, double alpha,
-                                    const EntropyOptions& options,
-                                    Context& context) {
-  if (const auto column = ConstantColumn(x))
-    return NoDensity(x, *column, "is constant", context);
-  ASSIGN_OR_RETURN(const double entropy, Estimate(x, alpha, options, context));
-  if (std::isfinite(entropy) || options.estimator == EntropyEstimator::kAuto)
-    return entropy;
-  return Invalid(
-      x.name(),
-      ": repeated rows put neighbours at distance 0, where this estimator is "
-      "undefined; the estimator \"auto\" allows for rounding and copies");
-}
-
-}  // namespace
-
-absl::StatusOr<double> Entropy(const Points& x, const EntropyOptions& options,
-                               Context& context) {
-  const double alpha =
-      options.kind == EntropyKind::kShannon ? 1 : options.alpha;
   RETURN_IF_ERROR(CheckPoints(x, 2, context).status());
+  if (options.kind != EntropyKind::kShannon)
+    RETURN_IF_ERROR(CheckFinite("alpha", options.alpha, 0));
   if (options.estimator != EntropyEstimator::kMst) {
     RETURN_IF_ERROR(CheckNeighborCount(x, options.neighbors.k));
   } else if (options.neighbors.norm != Norm::kEuclidean) {
     return Invalid("norm: the mst estimator needs the Euclidean norm");
   }
-  ASSIGN_OR_RETURN(const double renyi,
-                   RenyiEntropy(x, alpha, options, context));
-  if (options.kind != EntropyKind::kTsallis || alpha == 1) return renyi;
-  return std::expm1((1 - alpha) * renyi) / (1 - alpha);
+  absl::StatusOr<EntropyEstimate> estimate =
+      Estimation(x, given, options, context).Run();
+  if (absl::IsFailedPrecondition(estimate.status())) {
+    return Invalid(x.name(),
+                   ": the rows lie too near a curve or a few points for a "
+                   "density to be measured");
+  }
+  RETURN_IF_ERROR(estimate.status());
+  const double s = 1 - options.alpha;
+  if (options.kind != EntropyKind::kTsallis || s == 0) return estimate;
+  const auto tsallis = [s](double renyi) { return std::expm1(s * renyi) / s; };
+  estimate->value = tsallis(estimate->value);
+  if (auto& interval = estimate->interval)
+    interval = {tsallis(interval->lower), tsallis(interval->upper)};
+  return estimate;
+}
+
+}  // namespace
+
+absl::StatusOr<EntropyEstimate> Entropy(const Points& x,
+                                        const EntropyOptions& options,
+                                        Context& context) {
+  return Estimate(x, Points(nullptr, x.size(), 0), options, context);
+}
+
+absl::StatusOr<EntropyEstimate> ConditionalEntropy(
+    const Points& x, const Points& given, const EntropyOptions& options,
+    Context& context) {
+  if (options.kind != EntropyKind::kShannon)
+    return Invalid(given.name(),
+                   ": only Shannon entropy has a conditional form");
+  if (given.size() != x.size()) {
+    return Invalid(given.name(), ": has ", given.size(), " rows, but ",
+                   x.name(), " has ", x.size(),
+                   "; both must describe the same observations");
+  }
+  RETURN_IF_ERROR(CheckPoints(given, 2, context).status());
+  return Estimate(x, given, options, context);
 }
 
 }  // namespace graphinfo

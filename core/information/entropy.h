@@ -1,10 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 #include "core/base/context.h"
 #include "core/base/matrix.h"
 #include "core/base/status.h"
+#include "core/information/sampling_error.h"
 #include "core/spatial/neighbors.h"
 
 namespace graphinfo {
@@ -14,8 +17,8 @@ namespace graphinfo {
 enum class EntropyKind { kShannon, kRenyi, kTsallis };
 
 enum class EntropyEstimator {
-  // The k-th neighbour estimate, after undoing rounding, counting copied rows
-  // once, and whitening.
+  // Undoes rounding and counts copied rows once. Then Shannon entropy is
+  // calibrated on a fitted model (reference.h); other orders are whitened.
   kAuto,
   // The textbook estimators of ball_entropy.h, on the data as given.
   kKnn,
@@ -29,12 +32,29 @@ struct EntropyOptions {
   double alpha = 0.5;
   EntropyEstimator estimator = EntropyEstimator::kAuto;
   NeighborOptions neighbors = {};
+  bool interval = true;
   uint64_t seed = 0;
 };
 
+struct EntropyEstimate {
+  double value = 0;
+  std::optional<Interval> interval = {};  // 95%, for sampling error alone.
+  // What kAuto did; see Reference.
+  std::string reference = {};
+  std::optional<double> bias_correction = {};
+  std::optional<double> misfit = {};
+};
+
 // Differential entropy in nats. Data without a density (a constant column, an
-// exact linear relation) has a Renyi entropy of -infinity; a warning says why.
-absl::StatusOr<double> Entropy(const Points& x, const EntropyOptions& options,
-                               Context& context);
+// exact linear relation, an atom) has a Renyi entropy of -infinity; a warning
+// says why.
+absl::StatusOr<EntropyEstimate> Entropy(const Points& x,
+                                        const EntropyOptions& options,
+                                        Context& context);
+
+// The Shannon entropy of x that is left once `given` is known.
+absl::StatusOr<EntropyEstimate> ConditionalEntropy(
+    const Points& x, const Points& given, const EntropyOptions& options,
+    Context& context);
 
 }  // namespace graphinfo

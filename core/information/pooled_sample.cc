@@ -32,30 +32,48 @@ absl::StatusOr<PooledSample> PooledSample::Make(const Points& x,
   PooledSample sample;
   sample.seed_ = options.seed;
   ASSIGN_OR_RETURN(sample.ties_, FindTies(x, context));
-  RETURN_IF_ERROR(sample.AddVertices(labels, false, context));
+  RETURN_IF_ERROR(sample.AddVertices(labels, 1, context));
   sample.classes_coincide_ = sample.ClassesCoincide();
 
-  bool copies = false;
   if (options.drop_copies && !sample.LooksDiscrete()) {
-    ASSIGN_OR_RETURN(copies, RepeatsAreCopies(sample.ties_, context));
-  }
-  if (copies) {
-    RETURN_IF_ERROR(sample.AddVertices(labels, true, context));
-    if (std::ranges::min(sample.class_sizes_) >= 2) {
-      context.Warn(
-          "copied_rows",
-          absl::StrCat(x.size() - sample.size(), " of ", x.size(),
-                       " rows are copies of others and were left out"));
-    } else {  // A class that is one repeated point is an atom.
-      RETURN_IF_ERROR(sample.AddVertices(labels, false, context));
-    }
+    ASSIGN_OR_RETURN(const bool copies,
+                     RepeatsAreCopies(sample.ties_, context));
+    if (copies) RETURN_IF_ERROR(sample.DropCopies(labels, context));
   }
   RETURN_IF_ERROR(sample.Place(options.scaling, context));
   return sample;
 }
 
-// With `one_each`, a group keeps one of its rows, drawn at random.
-absl::Status PooledSample::AddVertices(const Labels& labels, bool one_each,
+// A few rows that recur far more than the rest are atoms of the law, such as
+// the zeros of zero-inflated data. Returns the least size of such a group.
+size_t PooledSample::AtomSize() const {
+  constexpr size_t kFew = 10;
+  std::vector<size_t> sizes(ties_.groups());
+  for (size_t g = 0; g < sizes.size(); ++g) sizes[g] = GroupSize(g);
+  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
+  std::ranges::nth_element(sizes, middle);
+  const size_t usual = *middle;
+  const size_t heavy = std::ranges::count_if(
+      sizes, [&](size_t size) { return size >= 8 * usual; });
+  const size_t by_share = std::max(5 * usual, size() / 50);
+  return heavy <= kFew ? std::min(8 * usual, by_share) : by_share;
+}
+
+absl::Status PooledSample::DropCopies(const Labels& labels, Context& context) {
+  const size_t rows = size();
+  RETURN_IF_ERROR(AddVertices(labels, AtomSize(), context));
+  if (std::ranges::min(class_sizes_) < 2)
+    return AddVertices(labels, 1, context);
+  if (size() < rows) {
+    context.Warn("copied_rows",
+                 absl::StrCat(rows - size(), " of ", rows,
+                              " rows are copies of others and were left out"));
+  }
+  return absl::OkStatus();
+}
+
+// A group of under `whole_from` rows keeps one of them, drawn at random.
+absl::Status PooledSample::AddVertices(const Labels& labels, size_t whole_from,
                                        const Context& context) {
   RandomStream random(seed_, "copies", digest_);
   groups_.clear();
@@ -71,7 +89,8 @@ absl::Status PooledSample::AddVertices(const Labels& labels, bool one_each,
     for (const uint32_t row : ties_.group(g))
       members.push_back(labels.of_row[row]);
     if (!std::ranges::is_sorted(members)) std::ranges::sort(members);
-    if (one_each) members = {members[random.Below(members.size())]};
+    if (members.size() < whole_from)
+      members = {members[random.Below(members.size())]};
     for (size_t i = 0; i < members.size(); ++i) {
       if (i == 0 || members[i] != members[i - 1])
         tallies_.push_back({members[i], 0});
@@ -99,11 +118,17 @@ bool PooledSample::ClassesCoincide() const {
   return true;
 }
 
-// Rows that recur often and across classes are the values of a discrete law,
-// however far apart, and how often each recurs is the evidence.
+// Copying repeats a row within its class, and overlap repeats it alike in each.
+// Rows that fall unevenly among classes are drawn from a discrete law, however
+// far apart they are, and how often each recurs is the evidence.
 bool PooledSample::LooksDiscrete() const {
-  return size() > 3 * ties_.groups() &&
-         4 * tallies_.size() > 5 * ties_.groups();
+  size_t repeated = 0;
+  size_t uneven = 0;
+  for (size_t g = 0; g < ties_.groups(); ++g) {
+    repeated += GroupSize(g) > 1 ? 1 : 0;
+    uneven += Tallies(g).front().count != Tallies(g).back().count ? 1 : 0;
+  }
+  return 30 * uneven > repeated;
 }
 
 absl::Status PooledSample::Place(Scaling scaling, const Context& context) {

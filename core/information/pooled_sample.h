@@ -95,7 +95,9 @@ class PooledSample {
     return {tallies_.data() + groups_[g].first_tally,
             tallies_.data() + groups_[g + 1].first_tally};
   }
-  absl::Status AddVertices(const Labels& labels, bool one_each,
+  size_t AtomSize() const;
+  absl::Status DropCopies(const Labels& labels, Context& context);
+  absl::Status AddVertices(const Labels& labels, size_t whole_from,
                            const Context& context);
   bool ClassesCoincide() const;
   bool LooksDiscrete() const;

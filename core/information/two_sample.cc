@@ -12,6 +12,8 @@ namespace graphinfo {
 namespace {
 
 constexpr int kMaxPermutations = 100'000'000;
+// Independent samples pass this Friedman-Rafsky score once in 4,000 runs.
+constexpr double kPairedScore = 3.5;
 
 double CrossLength(const Matrix<double>& points, const PooledSample& sample,
                    std::span<const int32_t> edges,
@@ -96,6 +98,15 @@ absl::StatusOr<TwoSampleResult> TwoSampleTest(const Points& x, const Points& y,
             graph, labels,
             [&](const EdgeCounts& counts) { return null.ChenFriedman(counts); },
             result.permutations, options.seed, context));
+  }
+  result.p_value = result.chen_friedman.p_value;
+  if (result.friedman_rafsky.z > kPairedScore && !sample.classes_coincide()) {
+    context.Warn("paired_rows",
+                 "rows of x have near twins in y, so the samples are not "
+                 "independent; p_value "
+                 "does not count that as a difference, and a paired test would "
+                 "see more");
+    result.p_value = std::max(result.p_value, null.DifferenceTail());
   }
   return result;
 }

@@ -47,6 +47,9 @@ struct ChenFriedman {
 };
 
 struct TwoSampleResult {
+  // Chen and Friedman's, unless the samples are more mixed than independent
+  // ones can be: their test takes that, too, for a difference.
+  double p_value = 1;
   FriedmanRafsky friedman_rafsky;
   ChenFriedman chen_friedman;
   // As chosen.

@@ -5,19 +5,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <vector>
+
+#include "core/linalg/eigen_views.h"
 
 namespace graphinfo {
 namespace {
-
-using Eigen::Index;
-using RowMajor =
-    Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
-Eigen::Map<const RowMajor> Rows(const Points& x, size_t begin, size_t end) {
-  return {x.row(begin), static_cast<Index>(end - begin),
-          static_cast<Index>(x.dimensions())};
-}
 
 // The R of a QR decomposition, a column at a time so that it can be stopped.
 Eigen::MatrixXd Triangle(Eigen::MatrixXd a, const Context& context) {
@@ -38,7 +30,8 @@ Eigen::MatrixXd Triangle(Eigen::MatrixXd a, const Context& context) {
 // Each column as (value * scale - mean), with magnitudes near 1.
 struct Centring {
   Eigen::MatrixXd Apply(const Points& x, size_t begin, size_t end) const {
-    return (Rows(x, begin, end).array().rowwise() * scale).rowwise() - mean;
+    return (View(x.Rows(begin, end)).array().rowwise() * scale).rowwise() -
+           mean;
   }
 
   Eigen::Array<double, 1, Eigen::Dynamic> scale;
@@ -52,13 +45,13 @@ absl::StatusOr<Centring> FindCentring(const Points& x, const Context& context) {
   RETURN_IF_ERROR(
       context.SerialFor(x.size(), grain, [&](size_t begin, size_t end) {
         centring.scale = centring.scale.max(
-            Rows(x, begin, end).array().abs().colwise().maxCoeff());
+            View(x.Rows(begin, end)).array().abs().colwise().maxCoeff());
       }));
   for (double& scale : centring.scale) {
     scale = std::ldexp(1.0, -std::max(std::ilogb(scale), -1000));
   }
   // Summing differences from the first row keeps an offset out of the error.
-  centring.mean = Rows(x, 0, 1).array() * centring.scale;
+  centring.mean = View(x.Rows(0, 1)).array() * centring.scale;
   Eigen::RowVectorXd sum = Eigen::RowVectorXd::Zero(d);
   RETURN_IF_ERROR(
       context.SerialFor(x.size(), grain, [&](size_t begin, size_t end) {
@@ -123,8 +116,7 @@ absl::StatusOr<Whitened> Whiten(const Points& x, const Context& context) {
   RETURN_IF_ERROR(context.ParallelFor(
       x.size(), Context::RowGrain(x.dimensions()),
       [&](size_t begin, size_t end) {
-        Eigen::Map<RowMajor>(result.points.row(begin),
-                             static_cast<Index>(end - begin), d)
+        Writable(result.points.row(begin), end - begin, x.dimensions())
             .noalias() = centring.Apply(x, begin, end) * map;
       }));
   return result;

@@ -33,14 +33,33 @@ absl::StatusOr<v1::EntropyResponse> RunEntropy(
     call.Read("k", request.has_k(), request.k(), options.neighbors.k);
   }
   call.Read("norm", request.norm(), options.neighbors.norm);
-  ASSIGN_OR_RETURN(const double value, Entropy(x, options, call.context()));
+  call.Read("interval", request.has_interval(), request.interval(),
+            options.interval);
+  EntropyEstimate estimate;
+  if (request.has_given()) {
+    ASSIGN_OR_RETURN(const Points given,
+                     call.ReadPoints("given", request.given()));
+    ASSIGN_OR_RETURN(estimate,
+                     ConditionalEntropy(x, given, options, call.context()));
+  } else {
+    ASSIGN_OR_RETURN(estimate, Entropy(x, options, call.context()));
+  }
   v1::EntropyResponse response;
-  response.set_value(value);
+  response.set_value(estimate.value);
+  if (estimate.interval) {
+    response.mutable_interval()->set_lower(estimate.interval->lower);
+    response.mutable_interval()->set_upper(estimate.interval->upper);
+  }
+  if (!estimate.reference.empty()) response.set_reference(estimate.reference);
+  if (estimate.bias_correction)
+    response.set_bias_correction(*estimate.bias_correction);
+  if (estimate.misfit) response.set_misfit(*estimate.misfit);
   return response;
 }
 
 double EntropyMemory(const v1::EntropyRequest& request, Call& call) {
-  const Call::Size x = call.SizeOf(request.x());
+  Call::Size x = call.SizeOf(request.x());
+  x.columns += call.SizeOf(request.given()).columns;
   return PreparationBytes(x) + TreeBytes(x) +
          ListBytes(
              x,
@@ -97,7 +116,7 @@ absl::StatusOr<v1::TwoSampleTestResponse> RunTwoSampleTest(
   call.Record("standardize", result.standardized);
 
   v1::TwoSampleTestResponse response;
-  response.set_p_value(result.chen_friedman.p_value);
+  response.set_p_value(result.p_value);
   v1::FriedmanRafsky& classical = *response.mutable_friedman_rafsky();
   classical.set_cross_edges(result.friedman_rafsky.cross_edges);
   classical.set_mean(result.friedman_rafsky.mean);

@@ -34,7 +34,6 @@ def test_console_example(block, server, tmp_path):
 
 def test_demo_runs_the_main_jobs():
     output = subprocess.check_output([ROOT / "client/examples/demo.sh"], text=True)
-    # The table's authors report 97.5% accuracy under cross-validation.
     lower, upper = (float(re.search(f"{end}_bound +(.*)", output)[1]) for end in ("lower", "upper"))
     assert 0 <= lower <= 0.03 and 0.025 <= upper < 0.1
     assert float(re.search("p_value +(.*)", output)[1]) < 1e-50

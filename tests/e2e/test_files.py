@@ -25,6 +25,7 @@ FORMS = {
     "pandas numbered": "0,1\n1.5,2.0\n4.5,6.0\n4.5,7.25\n",
     "R write.csv": '"","a","b"\n"1",1.5,2\n"2",4.5,6\n"3",4.5,7.25\n',
     "R write.table": '"a" "b"\n"1" 1.5 2\n"2" 4.5 6\n"3" 4.5 7.25\n',
+    "R write.table of some rows": '"a" "b"\n"1" 1.5 2\n"5" 4.5 6\n"9" 4.5 7.25\n',
     "id and text": "id,a,b,site\n17,1.5,2,north\n4,4.5,6,south\n90,4.5,7.25,north\n",
     "text without a header": "1.5,2,north\n4.5,6,south\n4.5,7.25,north\n",
 }
@@ -42,6 +43,12 @@ FAULTS = {
     "a\tb\n1,234\t2\n3,456\t4\n": 'is "1,234"',
     "a\n1,5\n7,25\n3,5\n": "commas mark decimals",
     'a,b\n1,2\n"3,4\n5,6\n': "line 3 opens a quote",
+    "a\n1,5\n2,7\n3,1\n": "commas mark decimals",
+    'a\n1.5\n""\n3.5\n': 'line 3, column "a" is empty',
+    "#DIV/0!,3\n1,2\n3,4\n": 'line 1, column 0 is "#DIV/0!"',
+    "1x,2\n1,2\n3,4\n": 'line 1, column 0 is "1x"',
+    "a,b\n1,2\n#N/A\n3,4\n5,6\n": "line 3 has 1 field",
+    "a\n0\n1.7e308\n": 'row 1, column "a" is 1.7e+308',
     "a,b\n": "no rows",
     "": "no rows",
 }

@@ -14,15 +14,15 @@ using enum EntropyEstimator;
 using enum EntropyKind;
 using std::numbers::pi;
 
-constexpr double kNormalEntropy = 1.4189385332;  // log(2 pi e) / 2
+const double kNormalEntropy = std::log(2 * pi * std::numbers::e) / 2;
 
 double Value(const Matrix<double>& x, const EntropyOptions& options = {}) {
   Context context;
-  return Entropy(x, options, context).value();
+  return Entropy(x, options, context).value().value;
 }
 
-absl::StatusOr<double> Try(const Matrix<double>& x,
-                           const EntropyOptions& options = {}) {
+absl::StatusOr<EntropyEstimate> Try(const Matrix<double>& x,
+                                    const EntropyOptions& options = {}) {
   Context context;
   return Entropy(x, options, context);
 }
@@ -158,7 +158,7 @@ TEST(Entropy, DataWithoutADensityGivesMinusInfinityAndTheCause) {
   for (const std::string_view shape :
        {"identical", "constant_column", "line", "sheet"}) {
     Context context;
-    EXPECT_EQ(Entropy(Cloud(shape, 300, 3), {}, context).value(), -INFINITY)
+    EXPECT_EQ(Entropy(Cloud(shape, 300, 3), {}, context)->value, -INFINITY)
         << shape;
     EXPECT_EQ(context.warnings().at(0).code, "no_density");
   }
@@ -166,7 +166,102 @@ TEST(Entropy, DataWithoutADensityGivesMinusInfinityAndTheCause) {
   EXPECT_TRUE(std::isfinite(Value(Cloud("remote_clusters", 300, 3))));
 }
 
+TEST(Entropy, AnAtomGivesMinusInfinityButAModeDoesNot) {
+  for (const size_t d : {1, 3}) {
+    Context context;
+    const Matrix<double> x =
+        Stacked(Gaussian(900, d), Cloud("identical", 100, d));
+    EXPECT_EQ(Entropy(x, {}, context)->value, -INFINITY);
+    EXPECT_THAT(context.warnings().at(0).message,
+                testing::HasSubstr("exactly -1 in 100 rows"));
+  }
+  EXPECT_TRUE(std::isfinite(Value(Rounded(Cloud("cauchy", 2000, 1), 1))));
+}
+
+TEST(Entropy, IntegersHaveTheirDiscreteEntropy) {
+  EXPECT_NEAR(Value(Cloud("binary", 2000, 3)), 3 * std::log(2), 0.04);
+  EXPECT_NEAR(Value(Cloud("line", 2000, 1)), std::log(2000), 0.15);
+}
+
+TEST(Entropy, AutoIsRightWhereTheTextbookIsOffByNats) {
+  EXPECT_NEAR(Value(Cloud("uniform", 2000, 10)), 0, 0.1);
+  EXPECT_NEAR(Value(Gaussian(2000, 25)), 25 * kNormalEntropy, 0.25);
+  // Seven remote unit Gaussians of equal weight.
+  EXPECT_NEAR(Value(Cloud("clusters", 2100, 4)),
+              4 * kNormalEntropy + std::log(7), 0.15);
+  Matrix<double> curved = Gaussian(2000, 8);
+  for (size_t i = 0; i < curved.rows(); ++i)
+    curved(i, 3) += 4 * std::sin(2 * curved(i, 5));
+  EXPECT_NEAR(Value(curved), 8 * kNormalEntropy, 0.15);
+}
+
+TEST(Entropy, OneOutlierChangesLittle) {
+  for (const size_t d : {1, 2, 5}) {
+    Matrix<double> x = Gaussian(2000, d);
+    const double plain = Value(x);
+    x(7, 0) = 1e9;
+    EXPECT_NEAR(Value(x), plain, 0.1) << d;
+    std::fill_n(x.row(7), d, -9999);
+    EXPECT_NEAR(Value(x), plain, 0.1) << d;
+  }
+}
+
+TEST(Entropy, AnyAwkwardCloudGivesANumberOrACause) {
+  for (const std::string_view shape : CloudShapes()) {
+    for (const auto& [n, d] : {std::pair{7, 1}, {14, 2}, {70, 3}, {400, 6}}) {
+      const auto estimate = Try(Cloud(shape, n, d));
+      EXPECT_TRUE(estimate.ok() ? !std::isnan(estimate->value)
+                                : absl::IsInvalidArgument(estimate.status()))
+          << shape << " " << n << " " << estimate.status();
+    }
+  }
+}
+
+TEST(Entropy, IntervalsCoverTheTruth) {
+  for (const EntropyEstimator estimator : {kAuto, kKnn}) {
+    int covered = 0;
+    for (uint64_t run = 0; run < 300; ++run) {
+      const Interval interval =
+          *Try(Gaussian(300, 1, run), {.estimator = estimator})->interval;
+      covered +=
+          interval.lower < kNormalEntropy && kNormalEntropy < interval.upper
+              ? 1
+              : 0;
+    }
+    EXPECT_NEAR(covered / 300.0, 0.945, 0.045);
+  }
+  EXPECT_FALSE(Try(Pair(), {.interval = false})->interval);
+}
+
+TEST(ConditionalEntropy, MatchesTheGaussianClosedForm) {
+  const Matrix<double> noise = Gaussian(4000, 2);
+  Matrix<double> x(4000, 1);
+  Matrix<double> given(4000, 3);  // A column, a constant, and the first again.
+  Matrix<double> label(4000, 1);
+  Matrix<double> shifted(4000, 1);
+  for (size_t i = 0; i < x.rows(); ++i) {
+    x(i, 0) = 0.6 * noise(i, 0) + 0.8 * noise(i, 1);
+    std::ranges::copy(std::array{noise(i, 0), 1.0, 2 * noise(i, 0)},
+                      given.row(i));
+    label(i, 0) = static_cast<double>(i % 3);
+    shifted(i, 0) = noise(i, 0) + 2 * label(i, 0);
+  }
+  Context context;
+  EXPECT_NEAR(ConditionalEntropy(x, given, {}, context)->value,
+              kNormalEntropy + std::log(0.8), 0.05);
+  EXPECT_NEAR(ConditionalEntropy(shifted, label, {}, context)->value,
+              kNormalEntropy, 0.05);
+  EXPECT_EQ(ConditionalEntropy(x, Moved(x, 2, 1), {}, context)->value,
+            -INFINITY);
+  EXPECT_TRUE(Fails(ConditionalEntropy(x, Points(Pair(), "given"), {}, context),
+                    "given: has 2000 rows"));
+  EXPECT_TRUE(
+      Fails(ConditionalEntropy(x, given, {kRenyi}, context), "only Shannon"));
+}
+
 TEST(Entropy, BadInputIsNamed) {
+  EXPECT_TRUE(
+      Fails(Try(Cloud("identical", 9, 1), {kTsallis, NAN}), "alpha: is nan"));
   EXPECT_TRUE(
       Fails(Try(Gaussian(3, 2)), "k: is 5, which needs at least 6 rows"));
   EXPECT_TRUE(Fails(Try(Gaussian(10, 12)), "more rows than columns"));

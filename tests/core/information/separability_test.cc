@@ -1,7 +1,9 @@
 #include "core/information/separability.h"
 
+#include <array>
 #include <numeric>
 
+#include "core/base/random.h"
 #include "tests/support/clouds.h"
 #include "tests/support/expect.h"
 
@@ -87,6 +89,36 @@ TEST(Separability, IgnoresUnitsRowOrderAndCopies) {
   EXPECT_EQ(Divergence(Shuffled(x, 1), Shuffled(y, 2)).value, plain);
   EXPECT_EQ(Divergence(Stacked(x, x), Stacked(y, y)).value, plain);
   EXPECT_EQ(Divergence(y, x).value, plain);
+}
+
+TEST(Separability, AnAtomIsNotACopy) {
+  // Shares a and b on one point, the rest alike: 1 - 2ab/(a+b) - 2a'b'/(a'+b').
+  const auto inflated = [](size_t atom, uint64_t seed) {
+    return Stacked(Cloud("identical", atom, 3), Gaussian(1000 - atom, 3, seed));
+  };
+  EXPECT_NEAR(Divergence(inflated(800, 1), inflated(100, 2)).value, 0.495,
+              0.05);
+  EXPECT_NEAR(Divergence(inflated(500, 1), inflated(0, 2)).value, 1.0 / 3,
+              0.05);
+}
+
+TEST(Separability, DrawsOfADiscreteLawAreNotCopies) {
+  // Each sample has nine tenths of its mass on its own half of 40 points.
+  const Matrix<double> support = Gaussian(40, 5);
+  double mean = 0;
+  for (uint64_t run = 0; run < 20; ++run) {
+    RandomStream random(run, "draws");
+    std::array<Matrix<double>, 2> samples = {Matrix<double>(60, 5),
+                                             Matrix<double>(60, 5)};
+    for (size_t i = 0; i < 120; ++i) {
+      const size_t half = random.Below(10) == 0 ? 1 - i % 2 : i % 2;
+      std::copy_n(support.row(20 * half + random.Below(20)), 5,
+                  samples[i % 2].row(i / 2));
+    }
+    mean += Divergence(samples[0], samples[1]).value / 20;
+  }
+  // The limit is 0.64, but a third of these edges join different points.
+  EXPECT_GT(mean, 0.35);
 }
 
 TEST(Separability, BoundsIgnoreTheNamesOfClasses) {

@@ -31,7 +31,7 @@ Rates Rejections(size_t runs, const Draw& x, const Draw& y,
       Context().ParallelFor(runs, 1, [&](size_t run, size_t) {
         const TwoSampleResult result =
             Compare(x(2 * run), y(2 * run + 1), options);
-        headline += result.chen_friedman.p_value <= 0.05 ? 1 : 0;
+        headline += result.p_value <= 0.05 ? 1 : 0;
         classical += result.friedman_rafsky.p_value <= 0.05 ? 1 : 0;
       });
   EXPECT_TRUE(status.ok());
@@ -104,7 +104,7 @@ TEST(TwoSample, RemoteSamplesHaveOneCrossEdge) {
         Compare(Gaussian(10, d, 1), Moved(Gaussian(10, d, 2), 1, 100, 0));
     EXPECT_EQ(result.friedman_rafsky.cross_edges, 1);
     EXPECT_LT(result.friedman_rafsky.p_value, 1e-3);
-    EXPECT_LT(result.chen_friedman.p_value, 1e-3);
+    EXPECT_LT(result.p_value, 1e-3);
   }
   const Matrix<double> point = Cloud("identical", 20, 2);
   EXPECT_EQ(Compare(point, Moved(point, 1, 1)).friedman_rafsky.cross_edges, 1);
@@ -123,11 +123,10 @@ TEST(TwoSample, AlternatingLabelsCrossEverywhere) {
 }
 
 TEST(TwoSample, TheSameRowsAreNoEvidence) {
-  EXPECT_EQ(Compare(Cloud("identical", 30, 2), Cloud("identical", 300, 2))
-                .chen_friedman.p_value,
-            1);
-  EXPECT_EQ(Compare(Gaussian(300, 2), Gaussian(300, 2)).chen_friedman.p_value,
-            1);
+  EXPECT_EQ(
+      Compare(Cloud("identical", 30, 2), Cloud("identical", 300, 2)).p_value,
+      1);
+  EXPECT_EQ(Compare(Gaussian(300, 2), Gaussian(300, 2)).p_value, 1);
 }
 
 TEST(TwoSample, SharedRowsAreNoEvidence) {
@@ -138,13 +137,18 @@ TEST(TwoSample, SharedRowsAreNoEvidence) {
   EXPECT_NEAR(Rejections(1000, overlapping, overlapping).headline, 0.05, 0.025);
 }
 
+TEST(TwoSample, NearTwinsAreNoEvidence) {
+  const Matrix<double> x = Gaussian(300, 3);
+  EXPECT_GT(Compare(x, Rounded(x, 1e-6)).p_value, 0.3);
+}
+
 TEST(TwoSample, IgnoresRowOrderUnitsAndThreadCount) {
   for (const std::string_view shape : {"grid", "gaussian", "binary"}) {
     const Matrix<double> x = Cloud(shape, 60, 2, 1);
     const Matrix<double> y = Cloud(shape, 70, 2, 2);
     const auto key = [](const TwoSampleResult& r) {
       return std::tuple(r.friedman_rafsky.cross_edges,
-                        r.chen_friedman.statistic, r.chen_friedman.p_value);
+                        r.chen_friedman.statistic, r.p_value);
     };
     const auto expected = OnThreads(1, [&] { return key(Compare(x, y)); });
     EXPECT_EQ(OnThreads(8, [&] { return key(Compare(x, y)); }), expected);
@@ -167,8 +171,8 @@ TEST(TwoSample, SeesADifferenceInAColumnOfSmallUnits) {
   const Matrix<double> x = Moved(Gaussian(200, 3, 1), 1e6, 0, 1);
   const Matrix<double> y =
       Moved(Moved(Gaussian(200, 3, 2), 1e6, 0, 1), 1, 1.5, 0);
-  EXPECT_LT(Compare(x, y).chen_friedman.p_value, 1e-10);
-  EXPECT_GT(Compare(x, y, {.standardize = false}).chen_friedman.p_value, 1e-3);
+  EXPECT_LT(Compare(x, y).p_value, 1e-10);
+  EXPECT_GT(Compare(x, y, {.standardize = false}).p_value, 1e-3);
 }
 
 TEST(TwoSample, BadInputIsNamed) {

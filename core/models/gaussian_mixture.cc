@@ -1,0 +1,134 @@
+#include "core/models/gaussian_mixture.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <numeric>
+
+#include "absl/container/inlined_vector.h"
+
+namespace graphinfo {
+namespace {
+
+constexpr int kMaxRounds = 30;
+
+// Gives each row to its nearest seed. Each seed is the best of a few rows
+// drawn by squared distance from the seeds before it.
+Matrix<double> SeedChances(const Points& x, size_t parts, RandomStream random) {
+  const size_t n = x.size();
+  std::vector<double> squares(n, std::numeric_limits<double>::infinity());
+  std::vector<size_t> nearest(n);
+  std::vector<double> running(n);
+  for (size_t part = 0; part < parts; ++part) {
+    std::partial_sum(squares.begin(), squares.end(), running.begin());
+    std::vector<double> best;
+    double least = std::numeric_limits<double>::infinity();
+    for (int trial = 0; trial < (part == 0 ? 1 : 4); ++trial) {
+      const size_t seed =
+          part == 0 ? 0
+                    : std::ranges::lower_bound(
+                          running, random.Uniform() * running.back()) -
+                          running.begin();
+      std::vector<double> tried(n);
+      double total = 0;
+      for (size_t i = 0; i < n; ++i) {
+        for (size_t j = 0; j < x.dimensions(); ++j)
+          tried[i] += std::pow(x(i, j) - x(seed, j), 2);
+        total += tried[i] = std::min(tried[i], squares[i]);
+      }
+      if (total < least) {
+        least = total;
+        best = std::move(tried);
+      }
+    }
+    for (size_t i = 0; i < n; ++i)
+      nearest[i] = best[i] < squares[i] ? part : nearest[i];
+    squares = std::move(best);
+  }
+  Matrix<double> chances(parts, n);
+  std::ranges::fill(chances.values(), 0);
+  for (size_t i = 0; i < n; ++i) chances(nearest[i], i) = 1;
+  return chances;
+}
+
+}  // namespace
+
+std::optional<GaussianMixture> GaussianMixture::Fit(const Points& x,
+                                                    size_t parts, uint64_t seed,
+                                                    const Context& context) {
+  const auto n = static_cast<double>(x.size());
+  GaussianMixture mixture;
+  mixture.dimensions_ = x.dimensions();
+  Matrix<double> chances =
+      SeedChances(x, parts, RandomStream(seed, "mixture", parts));
+  double before = std::numeric_limits<double>::infinity();
+  for (int round = 0; round < kMaxRounds; ++round) {
+    mixture.parts_.clear();
+    double kept = 0;
+    for (size_t part = 0; part < chances.rows(); ++part) {
+      if (context.stopped()) return std::nullopt;
+      const std::span<const double> weights(chances.row(part), x.size());
+      const double rows = std::accumulate(weights.begin(), weights.end(), 0.0);
+      if (rows < 2.0 * static_cast<double>(x.dimensions()) + 4) continue;
+      if (auto shape = Ellipsoid::Fit(x, weights, 1e-20)) {
+        mixture.parts_.push_back({rows, *std::move(shape)});
+        kept += rows;
+      }
+    }
+    if (mixture.parts_.empty()) return std::nullopt;
+    for (Part& part : mixture.parts_) part.share /= kept;
+    if (parts == 1) break;
+    const double surprise = mixture.Assign(x, chances) / n;
+    if (std::abs(std::exchange(before, surprise) - surprise) < 1e-3) break;
+  }
+  return mixture;
+}
+
+double GaussianMixture::parameters() const {
+  return static_cast<double>(parts() * (dimensions_ + 1) * (dimensions_ + 2)) /
+             2 -
+         1;
+}
+
+double GaussianMixture::Assign(const Points& x, Matrix<double>& chances) const {
+  chances = Matrix<double>(parts(), x.size());
+  for (size_t p = 0; p < parts(); ++p) {
+    parts_[p].shape.SquaredRadii(x, chances.row(p));
+    const double height =
+        std::log(parts_[p].share) - parts_[p].shape.log_volume();
+    for (size_t i = 0; i < x.size(); ++i)
+      chances(p, i) = height - chances(p, i) / 2;
+  }
+  double surprise = static_cast<double>(x.size() * dimensions_) *
+                    std::log(2 * std::numbers::pi) / 2;
+  for (size_t i = 0; i < x.size(); ++i) {
+    double top = chances(0, i);
+    for (size_t p = 1; p < parts(); ++p) top = std::max(top, chances(p, i));
+    double total = 0;
+    for (size_t p = 0; p < parts(); ++p) {
+      total += chances(p, i) =
+          chances(p, i) < top - 30 ? 0 : std::exp(chances(p, i) - top);
+    }
+    for (size_t p = 0; p < parts(); ++p) chances(p, i) /= total;
+    surprise -= top + std::log(total);
+  }
+  return surprise;
+}
+
+double GaussianMixture::Surprise(const Points& x) const {
+  Matrix<double> chances;
+  return Assign(x, chances);
+}
+
+void GaussianMixture::Draw(RandomStream& random, double* row) const {
+  size_t p = 0;
+  for (double left = random.Uniform();
+       p + 1 < parts() && left > parts_[p].share; ++p)
+    left -= parts_[p].share;
+  absl::InlinedVector<double, 32> standard(dimensions_);
+  for (double& value : standard) value = random.Normal();
+  parts_[p].shape.Place(standard.data(), row);
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/base/context.h"
+#include "core/base/matrix.h"
+#include "core/base/random.h"
+#include "core/linalg/dense.h"
+
+namespace graphinfo {
+
+class GaussianMixture {
+ public:
+  // By EM from k-means++ seeds, with full covariances, on roughly white rows.
+  // Parts that starve are dropped. Nothing if none is left, or if stopped.
+  static std::optional<GaussianMixture> Fit(const Points& x, size_t parts,
+                                            uint64_t seed,
+                                            const Context& context);
+
+  size_t parts() const { return parts_.size(); }
+  double parameters() const;
+
+  // The sum of -log density over the rows.
+  double Surprise(const Points& x) const;
+  void Draw(RandomStream& random, double* row) const;
+
+ private:
+  struct Part {
+    double share;
+    Ellipsoid shape;
+  };
+
+  // Fills each part's row of `chances` with the chance that it made each row
+  // of x, and returns Surprise(x).
+  double Assign(const Points& x, Matrix<double>& chances) const;
+
+  size_t dimensions_ = 0;
+  std::vector<Part> parts_;
+};
+
+}  // namespace graphinfo

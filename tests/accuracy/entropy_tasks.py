@@ -1,0 +1,157 @@
+"""Distributions of known Shannon entropy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special, stats
+
+NORMAL = np.log(2 * np.pi * np.e) / 2
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    draw: Callable[[np.random.Generator, int], np.ndarray]
+    entropy: float
+
+
+def law(name, frozen):
+    return Task(
+        name, lambda rng, n: frozen.rvs(n, random_state=rng).reshape(n, -1), frozen.entropy()
+    )
+
+
+def product(name, *tasks):
+    """Independent parts, side by side."""
+    return Task(
+        name,
+        lambda rng, n: np.hstack([task.draw(rng, n) for task in tasks]),
+        sum(task.entropy for task in tasks),
+    )
+
+
+def iid(name, frozen, d):
+    return product(name, *[law("", frozen)] * d)
+
+
+def mixed(name, task, d):
+    """Through a fixed random matrix."""
+    matrix = np.random.default_rng(d).normal(size=(d, d)) / 2 + np.eye(d)
+    return Task(
+        name, lambda rng, n: task.draw(rng, n) @ matrix, task.entropy + np.linalg.slogdet(matrix)[1]
+    )
+
+
+def by_simulation(name, draw, log_density):
+    """The mean of -log density over 400,000 points, good to about 0.005."""
+    return Task(name, draw, -log_density(draw(np.random.default_rng(0), 400_000)).mean())
+
+
+def mixture(name, parts):
+    def draw(rng, n):
+        counts = rng.multinomial(n, np.full(len(parts), 1 / len(parts)))
+        return np.vstack([p.rvs(c, random_state=rng) for p, c in zip(parts, counts, strict=True)])
+
+    def log_density(x):
+        return special.logsumexp([part.logpdf(x) for part in parts], axis=0) - np.log(len(parts))
+
+    return by_simulation(name, draw, log_density)
+
+
+def centres(count, d, spread):
+    return np.random.default_rng(count).normal(size=(count, d)) * spread
+
+
+def autoregressive(d):
+    return law(
+        f"ar{d}", stats.multivariate_normal(cov=0.9 ** abs(np.subtract.outer(range(d), range(d))))
+    )
+
+
+def student(d, df=3):
+    return law(f"t{df}_{d}", stats.multivariate_t(np.zeros(d), df=df))
+
+
+def dirichlet(name, alpha):
+    """Without the last share, which the others fix."""
+    return Task(
+        name, lambda rng, n: rng.dirichlet(alpha, n)[:, :-1], stats.dirichlet(alpha).entropy()
+    )
+
+
+def sheared(name, base, d, shift, noise):
+    """Column j is shift(earlier columns) plus Gaussian noise; the first `base` are standard."""
+
+    def draw(rng, n):
+        x = rng.normal(size=(n, d))
+        for j in range(base, d):
+            x[:, j] = shift(x[:, :j]) + noise * x[:, j]
+        return x
+
+    return Task(name, draw, d * NORMAL + (d - base) * np.log(noise))
+
+
+def shell(name, d, radius):
+    """Uniform directions, with the given law of the radius."""
+
+    def draw(rng, n):
+        x = rng.normal(size=(n, d))
+        return x * (radius.rvs(n, random_state=rng) / np.linalg.norm(x, axis=1))[:, None]
+
+    sphere = np.log(2) + d / 2 * np.log(np.pi) - special.gammaln(d / 2)
+    return Task(name, draw, radius.entropy() + (d - 1) * radius.expect(np.log) + sphere)
+
+
+def twisted(name, d, rate):
+    """A flat Gaussian whose pairs of columns turn with their radius, which keeps volume."""
+
+    def draw(rng, n):
+        z = rng.normal(size=(n, d // 2)) + 0.25j * rng.normal(size=(n, d // 2))
+        z *= np.exp(1j * rate * abs(z))
+        return np.hstack([z.real, z.imag])
+
+    return Task(name, draw, d * NORMAL + d // 2 * np.log(0.25))
+
+
+def funnel(d):
+    def draw(rng, n):
+        x = rng.normal(size=(n, d))
+        x[:, 1:] *= np.exp(x[:, :1] / 2)
+        return x
+
+    return Task(f"funnel{d}", draw, d * NORMAL)
+
+
+def ordered(d):
+    return Task(
+        f"ordered{d}", lambda rng, n: np.sort(rng.uniform(size=(n, d))), -special.gammaln(d + 1)
+    )
+
+
+BANANA = sheared("banana2", 1, 2, lambda x: x[:, 0] ** 2, 0.5)
+
+# The estimator was built with these in view.
+DEVELOPMENT = [
+    iid("gauss1", stats.norm(), 1),
+    iid("gauss5", stats.norm(), 5),
+    iid("gauss25", stats.norm(), 25),
+    autoregressive(10),
+    iid("cube2", stats.uniform(), 2),
+    iid("cube10", stats.uniform(), 10),
+    student(2),
+    student(10),
+    iid("lognormal5", stats.lognorm(1), 5),
+    mixed("mixed_exponential5", iid("", stats.expon(), 5), 5),
+    mixture("mixture10", [stats.multivariate_normal(c) for c in centres(2, 10, 1)]),
+    mixture("clusters8", [stats.multivariate_normal(c) for c in centres(6, 8, 6)]),
+    mixture("t_clusters4", [stats.multivariate_t(c, df=4) for c in centres(3, 4, 4)]),
+    product("banana6", *[BANANA] * 3),
+    shell("shell3", 3, stats.lognorm(0.1)),
+    dirichlet("simplex5", [1] * 6),
+    twisted("twisted2", 2, 1.5),
+    twisted("twisted6", 6, 1),
+    funnel(5),
+    ordered(4),
+    sheared("products4", 2, 4, lambda x: x[:, -1] * x[:, -2], 0.7),
+]
