@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -71,5 +72,13 @@ class Points {
   std::string_view name_;
   std::span<const std::string> column_names_;
 };
+
+// Copies some rows, on this thread.
+inline Matrix<double> Gather(const Points& x, std::span<const uint32_t> rows) {
+  Matrix<double> chosen(rows.size(), x.dimensions());
+  for (size_t i = 0; i < rows.size(); ++i)
+    std::copy_n(x.row(rows[i]), x.dimensions(), chosen.row(i));
+  return chosen;
+}
 
 }  // namespace graphinfo

@@ -69,4 +69,15 @@ absl::StatusOr<Buffer<uint32_t>> AscendingOrder(
   return order;
 }
 
+absl::StatusOr<std::vector<uint32_t>> RandomOrder(size_t count,
+                                                  RandomStream random,
+                                                  const Context& context) {
+  std::vector<uint32_t> order(count);
+  RETURN_IF_ERROR(context.SerialEach(count, 4, [&](size_t i) {
+    order[i] = i;
+    std::swap(order[i], order[random.Below(i + 1)]);
+  }));
+  return order;
+}
+
 }  // namespace graphinfo

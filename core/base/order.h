@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "core/base/buffer.h"
 #include "core/base/context.h"
+#include "core/base/random.h"
 #include "core/base/status.h"
 
 namespace graphinfo {
@@ -14,5 +16,10 @@ namespace graphinfo {
 absl::StatusOr<Buffer<uint32_t>> AscendingOrder(
     size_t count, absl::FunctionRef<double(size_t)> key,
     const Context& context);
+
+// The same indices in a random order.
+absl::StatusOr<std::vector<uint32_t>> RandomOrder(size_t count,
+                                                  RandomStream random,
+                                                  const Context& context);
 
 }  // namespace graphinfo

@@ -33,6 +33,18 @@ double RandomStream::Normal() {
   return boost::random::normal_distribution<double>()(engine);
 }
 
+std::vector<uint32_t> RandomStream::Choose(size_t count, size_t limit) {
+  std::vector<bool> taken(limit);
+  std::vector<uint32_t> chosen;
+  for (size_t last = limit - count; last < limit; ++last) {
+    const size_t drawn = Below(last + 1);  // Floyd's sampling.
+    chosen.push_back(taken[drawn] ? last : drawn);
+    taken[chosen.back()] = true;
+  }
+  Shuffle<uint32_t>(chosen);
+  return chosen;
+}
+
 void RandomStream::Refill() {
   const r123::Philox4x64::ctr_type block =
       r123::Philox4x64()({{counter_++, index_, 0, 0}}, {{key_[0], key_[1]}});

@@ -6,6 +6,7 @@
 #include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace graphinfo {
 
@@ -30,6 +31,8 @@ class RandomStream {
                                64);
   }
   double Normal();
+  // `count` distinct numbers below `limit`, in random order.
+  std::vector<uint32_t> Choose(size_t count, size_t limit);
 
   template <typename T>
   void Shuffle(std::span<T> items) {

@@ -96,21 +96,14 @@ class Estimation {
                            Statistic of_given, double added_variance,
                            EntropyEstimate& estimate) {
     if (!options_.interval) return absl::OkStatus();
-    ASSIGN_OR_RETURN(const std::optional<double> variance,
-                     SamplingVariance(
-                         joint,
-                         [&](const Points& rows) {
-                           return Difference(rows, of_joint, of_given);
-                         },
-                         options_.seed, context_));
-    if (variance) {
-      estimate.interval =
-          IntervalAround(estimate.value, *variance + added_variance);
-    } else {
-      context_.Warn("no_interval",
-                    "half of the rows are too few for an estimate, so there is "
-                    "no interval");
-    }
+    const auto statistic = [&](std::span<const uint32_t> rows) {
+      return Difference(Gather(joint, rows), of_joint, of_given);
+    };
+    ASSIGN_OR_RETURN(std::optional<double> variance,
+                     SamplingVariance(joint.size(), joint.dimensions(),
+                                      statistic, options_.seed, context_));
+    if (variance) *variance += added_variance;
+    estimate.interval = IntervalAround(estimate.value, variance, context_);
     return absl::OkStatus();
   }
 

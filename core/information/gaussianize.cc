@@ -26,8 +26,8 @@ Points FittingRows(const Points& x) {
 }
 
 // The standard normal quantile of each rank among n.
-absl::StatusOr<std::vector<double>> NormalScores(size_t n,
-                                                 const Context& context) {
+absl::StatusOr<std::vector<double>> ScoresOfRanks(size_t n,
+                                                  const Context& context) {
   std::vector<double> scores(n);
   RETURN_IF_ERROR(context.ParallelEach((n + 1) / 2, 8, [&](size_t i) {
     scores[i] =
@@ -59,22 +59,37 @@ absl::StatusOr<double> SpacingEntropy(std::span<const uint32_t> order,
   return sum / static_cast<double>(n) + Digamma(static_cast<double>(n + 1));
 }
 
-absl::StatusOr<Mapped> MapMargins(const Points& x, const Context& context) {
+// The normal scores. Shows each column's order to `visit` on the way.
+absl::StatusOr<Matrix<double>> ScoreColumns(
+    const Points& x,
+    absl::FunctionRef<absl::Status(size_t, std::span<const uint32_t>)> visit,
+    const Context& context) {
   ASSIGN_OR_RETURN(const std::vector<double> scores,
-                   NormalScores(x.size(), context));
-  Mapped mapped{
-      {x.size(), x.dimensions()}, 0, 3.0 * static_cast<double>(x.dimensions())};
+                   ScoresOfRanks(x.size(), context));
+  Matrix<double> points(x.size(), x.dimensions());
   for (size_t j = 0; j < x.dimensions(); ++j) {
-    const auto value = [&](size_t i) { return x(i, j); };
     ASSIGN_OR_RETURN(const Buffer<uint32_t> order,
-                     AscendingOrder(x.size(), value, context));
-    ASSIGN_OR_RETURN(const double entropy,
-                     SpacingEntropy(order, value, context));
-    mapped.log_volume += entropy - kNormalEntropy;
+                     AscendingOrder(
+                         x.size(), [&](size_t i) { return x(i, j); }, context));
+    RETURN_IF_ERROR(visit(j, order));
     RETURN_IF_ERROR(context.ParallelEach(x.size(), 1, [&](size_t rank) {
-      mapped.points(order[rank], j) = scores[rank];
+      points(order[rank], j) = scores[rank];
     }));
   }
+  return points;
+}
+
+absl::StatusOr<Mapped> MapMargins(const Points& x, const Context& context) {
+  Mapped mapped{{}, 0, 3.0 * static_cast<double>(x.dimensions())};
+  const auto add_entropy =
+      [&](size_t j, std::span<const uint32_t> order) -> absl::Status {
+    ASSIGN_OR_RETURN(const double entropy,
+                     SpacingEntropy(
+                         order, [&](size_t i) { return x(i, j); }, context));
+    mapped.log_volume += entropy - kNormalEntropy;
+    return absl::OkStatus();
+  };
+  ASSIGN_OR_RETURN(mapped.points, ScoreColumns(x, add_entropy, context));
   return mapped;
 }
 
@@ -148,7 +163,7 @@ absl::StatusOr<Mapped> MapRadius(const Points& x, const Context& context) {
                        log_sphere - d * kNormalEntropy;
   mapped.parameters = 3 + d;
 
-  ASSIGN_OR_RETURN(const std::vector<double> scores, NormalScores(n, context));
+  ASSIGN_OR_RETURN(const std::vector<double> scores, ScoresOfRanks(n, context));
   const LogRadii gaussian(d);
   RETURN_IF_ERROR(context.ParallelEach(n, 8 + x.dimensions(), [&](size_t rank) {
     const double factor =
@@ -226,6 +241,13 @@ absl::StatusOr<Mapped> Apply(Step step, const Points& x,
       break;
   }
   return Straighten(x, context);
+}
+
+absl::StatusOr<Matrix<double>> NormalScores(const Points& x,
+                                            const Context& context) {
+  return ScoreColumns(
+      x, [](size_t, std::span<const uint32_t>) { return absl::OkStatus(); },
+      context);
 }
 
 absl::StatusOr<Mapped> Whitening(const Points& x, const Context& context) {

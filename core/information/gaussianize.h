@@ -38,4 +38,9 @@ absl::StatusOr<Mapped> Apply(Step step, const Points& x,
 // The same for whitening.
 absl::StatusOr<Mapped> Whitening(const Points& x, const Context& context);
 
+// Each value becomes the normal quantile of its rank in its column. Equal
+// values rank by row.
+absl::StatusOr<Matrix<double>> NormalScores(const Points& x,
+                                            const Context& context);
+
 }  // namespace graphinfo

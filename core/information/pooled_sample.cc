@@ -170,8 +170,8 @@ bool PooledSample::has_ties() const {
   });
 }
 
-absl::StatusOr<SpanningTrees> PooledSample::Trees(
-    int trees, size_t draw, const Context& context) const {
+absl::StatusOr<Matrix<double>> PooledSample::Vertices(
+    size_t draw, const Context& context) const {
   const size_t d = places_.columns();
   Matrix<double> points(size(), d);
   RETURN_IF_ERROR(context.ParallelFor(
@@ -198,7 +198,7 @@ absl::StatusOr<SpanningTrees> PooledSample::Trees(
           }
         }
       }));
-  return MinimumSpanningTrees(points, {trees}, context);
+  return points;
 }
 
 std::vector<uint32_t> PooledSample::DrawLabels() const {

@@ -8,16 +8,10 @@
 #include "core/base/context.h"
 #include "core/base/matrix.h"
 #include "core/base/status.h"
+#include "core/information/labels.h"
 #include "core/information/ties.h"
-#include "core/spatial/spanning_tree.h"
 
 namespace graphinfo {
-
-// The class of each row, from 0 to classes - 1.
-struct Labels {
-  std::vector<uint32_t> of_row;
-  size_t classes = 0;
-};
 
 // Two samples as one, labelled 0 and 1.
 struct TwoSamples {
@@ -66,8 +60,8 @@ class PooledSample {
   bool classes_coincide() const { return classes_coincide_; }
 
   // Each `draw` breaks the ties afresh.
-  absl::StatusOr<SpanningTrees> Trees(int trees, size_t draw,
-                                      const Context& context) const;
+  absl::StatusOr<Matrix<double>> Vertices(size_t draw,
+                                          const Context& context) const;
 
   // The input row that a vertex stands for.
   uint32_t row(size_t vertex) const { return rows_[vertex]; }

@@ -16,6 +16,8 @@ constexpr size_t kChoosingRows = 2500;
 constexpr size_t kMaxSearchDimensions = 40;
 constexpr size_t kMaxSteps = 3;
 constexpr size_t kMaxParts = 32;
+// Next to nothing, since whitening makes remote clusters very thin.
+constexpr double kRidge = 1e-20;
 // In nats: what a step, and a mixture, must gain beyond its parameters' worth.
 constexpr double kStepGain = 0.01;
 constexpr double kMixtureGain = 0.03;
@@ -114,7 +116,7 @@ MixtureFit BestMixture(const Points& white, uint64_t seed,
   for (size_t parts = 2, misses = 0;
        parts <= kMaxParts && misses < 2 && static_cast<double>(parts) * one < n;
        parts *= 2) {
-    auto mixture = GaussianMixture::Fit(white, parts, seed, context);
+    auto mixture = GaussianMixture::Fit(white, parts, kRidge, seed, context);
     if (!mixture) break;
     const double gain = d * kNormalEntropy - mixture->Surprise(white) / n -
                         2 * (mixture->parameters() - one) / n - kMixtureGain;

@@ -18,35 +18,36 @@ constexpr double kStudentQuantile =
 }  // namespace
 
 absl::StatusOr<std::optional<double>> SamplingVariance(
-    const Points& x,
-    absl::FunctionRef<absl::StatusOr<double>(const Points&)> statistic,
+    size_t n, size_t d,
+    absl::FunctionRef<absl::StatusOr<double>(std::span<const uint32_t>)>
+        statistic,
     uint64_t seed, const Context& context) {
-  const size_t d = x.dimensions();
-  const size_t size = std::min(x.size() / 2, std::max<size_t>(1000, 20 * d));
+  const size_t size = std::min(n / 2, std::max<size_t>(1000, 20 * d));
   std::array<double, kPairs> differences{};
   RETURN_IF_ERROR(context.ParallelFor(kPairs, 1, [&](size_t pair, size_t) {
-    RandomStream random(seed, "subsamples", pair);
-    std::vector<uint32_t> rows(std::min(x.size(), 4 * kPairs * size));
-    std::iota(rows.begin(), rows.end(), 0);
-    Matrix<double> both(2 * size, d);
-    for (size_t i = 0; i < both.rows(); ++i) {
-      std::swap(rows[i], rows[i + random.Below(rows.size() - i)]);
-      std::copy_n(x.row(rows[i]), d, both.row(i));
-    }
-    differences[pair] =
-        statistic(Points(both).First(size)).value_or(NAN) -
-        statistic(Points(both).Rows(size, 2 * size)).value_or(NAN);
+    const std::vector<uint32_t> rows =
+        RandomStream(seed, "subsamples", pair).Choose(2 * size, n);
+    differences[pair] = statistic(std::span(rows).first(size)).value_or(NAN) -
+                        statistic(std::span(rows).last(size)).value_or(NAN);
   }));
   const double squares = std::inner_product(
       differences.begin(), differences.end(), differences.begin(), 0.0);
-  if (!std::isfinite(squares)) return std::nullopt;
+  if (!std::isfinite(squares) || size < 3) return std::nullopt;
   return squares / (2 * kPairs) * static_cast<double>(size) /
-         static_cast<double>(x.size());
+         static_cast<double>(n);
 }
 
-Interval IntervalAround(double value, double variance) {
-  const double reach = kStudentQuantile * std::sqrt(variance);
-  return {value - reach, value + reach};
+std::optional<Interval> IntervalAround(double value,
+                                       std::optional<double> variance,
+                                       Context& context) {
+  if (!variance) {
+    context.Warn("no_interval",
+                 "half of the rows are too few for an estimate, so there is no "
+                 "interval");
+    return std::nullopt;
+  }
+  const double reach = kStudentQuantile * std::sqrt(*variance);
+  return Interval{value - reach, value + reach};
 }
 
 }  // namespace graphinfo

@@ -4,35 +4,163 @@
 #include <cmath>
 
 #include "core/base/checks.h"
+#include "core/information/class_view.h"
+#include "core/information/pooled_sample.h"
+#include "core/information/posterior.h"
+#include "core/spatial/spanning_tree.h"
 
 namespace graphinfo {
 namespace {
 
-absl::StatusOr<PooledSample> Pool(const Points& x, const Labels& labels,
-                                  const SeparabilityOptions& options,
-                                  Context& context) {
-  const bool adapt = options.estimator == SeparabilityEstimator::kAuto;
-  return PooledSample::Make(
-      x, labels,
-      {adapt ? Scaling::kAlways : Scaling::kNone, adapt, options.seed},
-      context);
+constexpr double kOneSided95 = 1.645;
+constexpr size_t kMaxVoters = 63;
+
+// The chance that two labels drawn at random differ.
+double BlindOverlap(std::span<const size_t> sizes) {
+  double n = 0;
+  double squares = 0;
+  for (const size_t size : sizes) {
+    n += static_cast<double>(size);
+    squares += std::pow(size, 2);
+  }
+  return 1 - squares / (n * n);
 }
 
-absl::StatusOr<double> CrossEdges(const PooledSample& sample,
-                                  const Context& context) {
-  // A large sample averages over its ties by itself.
-  const size_t draws =
-      sample.has_ties() ? std::clamp<size_t>(8192 / sample.size(), 1, 16) : 1;
-  double sum = 0;
-  for (size_t draw = 0; draw < draws; ++draw) {
-    ASSIGN_OR_RETURN(const SpanningTrees tree, sample.Trees(1, draw, context));
-    sum += context.Sum(tree.edges.rows(), [&](size_t e) {
-      return sample.CrossChance(tree.edges(e, 0), tree.edges(e, 1));
-    });
+// Estimates the overlap s of the classes: the mean of 1 - sum P(class | x)^2.
+//
+// Let e be a row's label, as a 0/1 vector, less a model's chances for it. Half
+// of |e_i - e_j|^2, averaged over the edges of the tree, tends to s whatever
+// the model. Without one it is the share of edges that cross. Its bias comes
+// from what varies along an edge, which a model takes away.
+class Overlap {
+ public:
+  static absl::StatusOr<Overlap> Measure(const Points& x, const Labels& labels,
+                                         const SeparabilityOptions& options,
+                                         Context& context) {
+    const bool adapt = options.estimator == SeparabilityEstimator::kAuto;
+    Overlap overlap;
+    overlap.seed_ = options.seed;
+    ASSIGN_OR_RETURN(
+        overlap.sample_,
+        PooledSample::Make(
+            x, labels,
+            {adapt ? Scaling::kAlways : Scaling::kNone, adapt, options.seed},
+            context));
+    overlap.labels_ = {overlap.sample_.DrawLabels(), labels.classes};
+    ASSIGN_OR_RETURN(overlap.points_, overlap.sample_.Vertices(0, context));
+    if (adapt && !overlap.sample_.classes_coincide())
+      RETURN_IF_ERROR(overlap.FitModel(context));
+    RETURN_IF_ERROR(overlap.CountEdges(context));
+    return overlap;
   }
-  RETURN_IF_ERROR(context.status());
-  return sum / static_cast<double>(draws);
-}
+
+  double value() const { return value_; }
+  double cross_edges() const { return cross_edges_; }
+  const PooledSample& sample() const { return sample_; }
+  bool has_model() const { return model_.chances.rows() > 0; }
+  const Performance& model() const { return model_.performance; }
+  absl::StatusOr<Performance> Vote(const Context& context) const {
+    return NeighborVote(points_, labels_, kMaxVoters, seed_, context);
+  }
+
+  // Of s, or of s over its value for labels that ignore x.
+  absl::StatusOr<std::optional<double>> Variance(bool relative,
+                                                 const Context& context) const {
+    const auto statistic =
+        [&](std::span<const uint32_t> rows) -> absl::StatusOr<double> {
+      ASSIGN_OR_RETURN(
+          const SpanningTrees tree,
+          MinimumSpanningTrees(Gather(points_, rows), {}, context));
+      Labels own{{}, labels_.classes};
+      double edges = 0;
+      double brier = 0;
+      for (size_t e = 0; e < tree.edges.rows(); ++e) {
+        const uint32_t a = rows[tree.edges(e, 0)];
+        const uint32_t b = rows[tree.edges(e, 1)];
+        edges +=
+            (labels_.of_row[a] != labels_.of_row[b] ? 1 : 0) + ModelTerm(a, b);
+      }
+      for (const uint32_t row : rows) {
+        own.of_row.push_back(labels_.of_row[row]);
+        if (has_model())
+          brier += BrierOf({model_.chances.row(row), labels_.classes},
+                           labels_.of_row[row]);
+      }
+      const double s = (has_model() ? std::min(edges, brier) : edges) /
+                       static_cast<double>(rows.size());
+      return s / (relative ? BlindOverlap(own.Sizes()) : 1);
+    };
+    return SamplingVariance(points_.rows(), points_.columns(), statistic, seed_,
+                            context);
+  }
+
+ private:
+  absl::Status FitModel(const Context& context) {
+    ASSIGN_OR_RETURN(model_,
+                     GaussianPosterior(points_, labels_, seed_, context));
+    ASSIGN_OR_RETURN(ClassView view,
+                     FindClassView(points_, labels_, seed_, context));
+    viewed_ = view.points.rows() > 0;
+    if (!viewed_) return absl::OkStatus();
+    ASSIGN_OR_RETURN(Posterior rival,
+                     GaussianPosterior(view.telling, labels_, seed_, context));
+    if (rival.performance.brier < model_.performance.brier)
+      model_ = std::move(rival);
+    points_ = std::move(view.points);
+    return absl::OkStatus();
+  }
+
+  // What the model adds to an edge's 0 or 1.
+  double ModelTerm(size_t a, size_t b) const {
+    if (!has_model()) return 0;
+    const auto step = [&](size_t c) {
+      return model_.chances(a, c) - model_.chances(b, c);
+    };
+    double term = step(labels_.of_row[b]) - step(labels_.of_row[a]);
+    for (size_t c = 0; c < labels_.classes; ++c) term += step(c) * step(c) / 2;
+    return term;
+  }
+
+  absl::Status CountEdges(const Context& context) {
+    // A large sample averages over its ties by itself.
+    const size_t draws = sample_.has_ties() && !viewed_
+                             ? std::clamp<size_t>(8192 / sample_.size(), 1, 16)
+                             : 1;
+    double model_terms = 0;
+    for (size_t draw = 0; draw < draws; ++draw) {
+      Matrix<double> redrawn;
+      if (draw > 0) {
+        ASSIGN_OR_RETURN(redrawn, sample_.Vertices(draw, context));
+      }
+      ASSIGN_OR_RETURN(
+          const SpanningTrees tree,
+          MinimumSpanningTrees(draw > 0 ? redrawn : points_, {}, context));
+      const Matrix<int32_t>& edges = tree.edges;
+      cross_edges_ += context.Sum(edges.rows(), [&](size_t e) {
+        return sample_.CrossChance(edges(e, 0), edges(e, 1));
+      });
+      model_terms += context.Sum(edges.rows(), [&](size_t e) {
+        return ModelTerm(edges(e, 0), edges(e, 1));
+      });
+    }
+    cross_edges_ /= static_cast<double>(draws);
+    value_ =
+        std::max(0.0, cross_edges_ + model_terms / static_cast<double>(draws)) /
+        static_cast<double>(sample_.size());
+    // The model's own score is the nearer to s where it fits well.
+    if (has_model()) value_ = std::min(value_, model_.performance.brier);
+    return context.status();
+  }
+
+  PooledSample sample_;
+  Labels labels_;
+  Matrix<double> points_;
+  Posterior model_;
+  bool viewed_ = false;  // Whether points_ is a ClassView.
+  uint64_t seed_ = 0;
+  double cross_edges_ = 0;
+  double value_ = 0;
+};
 
 absl::Status CheckLabels(const Points& x, const Labels& labels) {
   if (labels.of_row.size() != x.size()) {
@@ -50,46 +178,118 @@ absl::Status CheckLabels(const Points& x, const Labels& labels) {
   return absl::OkStatus();
 }
 
+// The lower bound for an overlap of s.
+double LowerBound(double s, std::span<const size_t> sizes) {
+  const double chance = 1 - 1 / static_cast<double>(sizes.size());
+  return chance *
+         (1 - std::sqrt(std::max(
+                  0.0, 1 - std::clamp(s, 0.0, BlindOverlap(sizes)) / chance)));
+}
+
+// The error of always guessing the largest class.
+double GuessingError(const PooledSample& sample) {
+  return 1 - static_cast<double>(std::ranges::max(sample.class_sizes())) /
+                 static_cast<double>(sample.size());
+}
+
+// Wilson's interval for a share of n, which has a width even at 0.
+Interval ShareInterval(double share, double n, double z) {
+  const double centre = share + z * z / (2 * n);
+  const double reach =
+      z * std::sqrt(share * (1 - share) / n + z * z / (4 * n * n));
+  return {std::max(0.0, centre - reach) / (1 + z * z / n),
+          (centre + reach) / (1 + z * z / n)};
+}
+
+absl::StatusOr<BayesErrorEstimate> TextbookBayesError(const Overlap& overlap,
+                                                      bool interval,
+                                                      Context& context) {
+  const auto bounds = [&](double s) {
+    const double upper = std::clamp(s, 0.0, GuessingError(overlap.sample()));
+    const double lower =
+        std::min(LowerBound(s, overlap.sample().class_sizes()), upper);
+    return BayesErrorEstimate{(lower + upper) / 2, lower, upper};
+  };
+  BayesErrorEstimate estimate = bounds(overlap.value());
+  if (!interval) return estimate;
+  ASSIGN_OR_RETURN(const std::optional<double> variance,
+                   overlap.Variance(false, context));
+  if (const auto s = IntervalAround(overlap.value(), variance, context)) {
+    estimate.interval = {bounds(s->lower).value, bounds(s->upper).value};
+  }
+  return estimate;
+}
+
+absl::StatusOr<BayesErrorEstimate> AutoBayesError(const Overlap& overlap,
+                                                  bool interval,
+                                                  Context& context) {
+  ASSIGN_OR_RETURN(const Performance vote, overlap.Vote(context));
+  const Performance& best =
+      overlap.has_model() && overlap.model().brier <= vote.brier
+          ? overlap.model()
+          : vote;
+  const Interval errors =
+      ShareInterval(best.error, static_cast<double>(best.rows), 1.96);
+  ASSIGN_OR_RETURN(const std::optional<double> variance,
+                   overlap.Variance(false, context));
+  const double reach = kOneSided95 * std::sqrt(variance.value_or(1));
+  const std::span<const size_t> sizes = overlap.sample().class_sizes();
+  const double guessing =
+      std::min(ShareInterval(GuessingError(overlap.sample()),
+                             static_cast<double>(overlap.sample().size()), 1.96)
+                   .upper,
+               1 - 1 / static_cast<double>(sizes.size()));
+  // Whatever the tree says, the best error is no more than one that was
+  // reached.
+  const double lower =
+      std::min(LowerBound(overlap.value() - reach, sizes), errors.lower);
+  const double upper =
+      std::min(std::max(overlap.value() + reach, errors.upper), guessing);
+  BayesErrorEstimate estimate{std::min(best.error, upper),
+                              std::min(lower, upper), upper};
+  estimate.classifier = best.name;
+  if (interval) estimate.interval = errors;
+  return estimate;
+}
+
 }  // namespace
 
 absl::StatusOr<DivergenceEstimate> HenzePenrose(
     const Points& x, const Points& y, const SeparabilityOptions& options,
     Context& context) {
   ASSIGN_OR_RETURN(const TwoSamples both, Stack(x, y, context));
-  ASSIGN_OR_RETURN(const PooledSample sample,
-                   Pool(both.points, both.labels, options, context));
-  ASSIGN_OR_RETURN(const double cross, CrossEdges(sample, context));
-  const auto m = static_cast<double>(sample.class_sizes()[0]);
-  const auto n = static_cast<double>(sample.class_sizes()[1]);
-  const double raw = 1 - cross * (m + n) / (2 * m * n);
-  return DivergenceEstimate{sample.classes_coincide() ? 0 : std::max(raw, 0.0),
-                            raw, cross};
+  ASSIGN_OR_RETURN(
+      const Overlap overlap,
+      Overlap::Measure(both.points, both.labels, options, context));
+  const double raw =
+      1 - overlap.value() / BlindOverlap(overlap.sample().class_sizes());
+  DivergenceEstimate estimate{
+      overlap.sample().classes_coincide() ? 0 : std::max(raw, 0.0), raw,
+      overlap.cross_edges()};
+  if (!options.interval) return estimate;
+  ASSIGN_OR_RETURN(const std::optional<double> variance,
+                   overlap.Variance(true, context));
+  if (const auto interval = IntervalAround(estimate.value, variance, context)) {
+    estimate.interval = {std::max(interval->lower, 0.0),
+                         std::min(interval->upper, 1.0)};
+  }
+  return estimate;
 }
 
-absl::StatusOr<BayesErrorBounds> BayesError(const Points& x,
-                                            const Labels& labels,
-                                            const SeparabilityOptions& options,
-                                            Context& context) {
+absl::StatusOr<BayesErrorEstimate> BayesError(
+    const Points& x, const Labels& labels, const SeparabilityOptions& options,
+    Context& context) {
   RETURN_IF_ERROR(CheckPoints(x, 4, context).status());
   RETURN_IF_ERROR(CheckLabels(x, labels));
-  ASSIGN_OR_RETURN(const PooledSample sample,
-                   Pool(x, labels, options, context));
-  ASSIGN_OR_RETURN(const double cross, CrossEdges(sample, context));
-
-  // Features that tell nothing give the largest s, and always guessing the
-  // largest class gives the largest error.
-  const auto n = static_cast<double>(sample.size());
-  double blind = 1;
-  for (const size_t size : sample.class_sizes())
-    blind -= std::pow(static_cast<double>(size) / n, 2);
-  const double guessing =
-      1 - static_cast<double>(std::ranges::max(sample.class_sizes())) / n;
-  const double s = std::min(cross / n, blind);
-  const double most = 1 - 1 / static_cast<double>(labels.classes);
-  const double upper = std::min(s, guessing);
-  const double lower =
-      std::min(most * (1 - std::sqrt(std::max(0.0, 1 - s / most))), upper);
-  return BayesErrorBounds{(lower + upper) / 2, lower, upper, cross};
+  ASSIGN_OR_RETURN(const Overlap overlap,
+                   Overlap::Measure(x, labels, options, context));
+  const auto estimator = options.estimator == SeparabilityEstimator::kAuto
+                             ? AutoBayesError
+                             : TextbookBayesError;
+  ASSIGN_OR_RETURN(BayesErrorEstimate estimate,
+                   estimator(overlap, options.interval, context));
+  estimate.cross_edges = overlap.cross_edges();
+  return estimate;
 }
 
 }  // namespace graphinfo

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <string>
 
 #include "core/base/context.h"
 #include "core/base/matrix.h"
 #include "core/base/status.h"
-#include "core/information/pooled_sample.h"
+#include "core/information/labels.h"
+#include "core/information/sampling_error.h"
 
 // How far apart classes are, from the number R of edges of the minimum
 // spanning tree of all N points that join different classes. On tied data R is
@@ -14,7 +17,8 @@
 namespace graphinfo {
 
 enum class SeparabilityEstimator {
-  // Columns are divided by their spreads, and copied rows count once.
+  // Columns are divided by their spreads, copied rows count once, and a
+  // fitted classifier takes the bias out of R.
   kAuto,
   // The textbook estimate, on the data as given.
   kMst,
@@ -22,13 +26,15 @@ enum class SeparabilityEstimator {
 
 struct SeparabilityOptions {
   SeparabilityEstimator estimator = SeparabilityEstimator::kAuto;
+  bool interval = true;
   uint64_t seed = 0;
 };
 
 struct DivergenceEstimate {
   double value;      // In [0, 1].
-  double raw_value;  // Unbiased for equal laws, so at times negative.
+  double raw_value;  // Before clipping.
   double cross_edges;
+  std::optional<Interval> interval = {};
 };
 
 // The Henze-Penrose divergence 1 - integral f g / (p f + q g), where p and q
@@ -37,22 +43,24 @@ absl::StatusOr<DivergenceEstimate> HenzePenrose(
     const Points& x, const Points& y, const SeparabilityOptions& options,
     Context& context);
 
-struct BayesErrorBounds {
-  double value;  // The middle of the bounds.
+struct BayesErrorEstimate {
+  // The held-out error of `classifier`; for kMst, the middle of the bounds.
+  double value;
   double lower;
   double upper;
-  double cross_edges;
+  double cross_edges = 0;
+  std::optional<Interval> interval = {};
+  std::string classifier = {};
 };
 
 // With K classes and s = R / N (Berisha et al.; Sekeh, Oselio and Hero):
 //
 //   (K - 1) / K * (1 - sqrt(1 - s K / (K - 1)))  <=  Bayes error  <=  s
 //
-// They hold as N grows and stay up to a factor of 2 apart: they are not a
-// confidence interval.
-absl::StatusOr<BayesErrorBounds> BayesError(const Points& x,
-                                            const Labels& labels,
-                                            const SeparabilityOptions& options,
-                                            Context& context);
+// They hold as N grows and stay up to a factor of 2 apart. kAuto widens
+// them by the sampling error of s.
+absl::StatusOr<BayesErrorEstimate> BayesError(
+    const Points& x, const Labels& labels, const SeparabilityOptions& options,
+    Context& context);
 
 }  // namespace graphinfo

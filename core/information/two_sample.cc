@@ -7,6 +7,7 @@
 #include "core/base/special.h"
 #include "core/information/edge_counts.h"
 #include "core/information/pooled_sample.h"
+#include "core/spatial/spanning_tree.h"
 
 namespace graphinfo {
 namespace {
@@ -69,8 +70,9 @@ absl::StatusOr<TwoSampleResult> TwoSampleTest(const Points& x, const Points& y,
       std::ranges::min(sample.class_sizes()) < 100 ? 9999 : 0);
   result.standardized = sample.rescaled();
 
+  ASSIGN_OR_RETURN(const Matrix<double> vertices, sample.Vertices(0, context));
   ASSIGN_OR_RETURN(const SpanningTrees trees,
-                   sample.Trees(result.trees, 0, context));
+                   MinimumSpanningTrees(vertices, {result.trees}, context));
   const std::span<const int32_t> graph = trees.edges.values();
   const std::span<const int32_t> tree = graph.first(2 * trees.sizes[0]);
   const std::vector<uint32_t> labels = sample.DrawLabels();

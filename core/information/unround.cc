@@ -4,20 +4,21 @@
 #include <numeric>
 #include <vector>
 
+#include "core/base/order.h"
 #include "core/base/random.h"
 
 namespace graphinfo {
 namespace {
 
 // Input rows; with `distinct`, one of each group.
-absl::StatusOr<std::vector<uint32_t>> RandomOrder(const Ties& ties,
-                                                  bool distinct, uint64_t seed,
-                                                  const Context& context) {
-  std::vector<uint32_t> rows(distinct ? ties.groups() : ties.order.size());
-  RandomStream random(seed, "row order");
-  RETURN_IF_ERROR(context.SerialEach(rows.size(), 4, [&](size_t i) {
-    rows[i] = ties.order[distinct ? ties.starts[i] : i];
-    std::swap(rows[i], rows[random.Below(i + 1)]);
+absl::StatusOr<std::vector<uint32_t>> RandomRows(const Ties& ties,
+                                                 bool distinct, uint64_t seed,
+                                                 const Context& context) {
+  ASSIGN_OR_RETURN(std::vector<uint32_t> rows,
+                   RandomOrder(distinct ? ties.groups() : ties.order.size(),
+                               {seed, "row order"}, context));
+  RETURN_IF_ERROR(context.ParallelEach(rows.size(), 4, [&](size_t i) {
+    rows[i] = ties.order[distinct ? ties.starts[rows[i]] : rows[i]];
   }));
   return rows;
 }
@@ -28,7 +29,7 @@ absl::StatusOr<Matrix<double>> ShuffledRows(const Points& x, const Ties& ties,
                                             uint64_t seed,
                                             const Context& context) {
   ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
-                   RandomOrder(ties, false, seed, context));
+                   RandomRows(ties, false, seed, context));
   Matrix<double> points(x.size(), x.dimensions());
   RETURN_IF_ERROR(context.ParallelEach(x.size(), x.dimensions(), [&](size_t i) {
     std::copy_n(x.row(rows[i]), x.dimensions(), points.row(i));
@@ -40,7 +41,7 @@ absl::StatusOr<Matrix<double>> Unrounded(const Points& x, const Ties& ties,
                                          uint64_t seed, Context& context) {
   ASSIGN_OR_RETURN(const bool copies, RepeatsAreCopies(ties, context));
   ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
-                   RandomOrder(ties, copies, seed, context));
+                   RandomRows(ties, copies, seed, context));
   Matrix<double> points(rows.size(), x.dimensions());
   size_t rounded = 0;
   for (size_t j = 0; j < x.dimensions(); ++j) {

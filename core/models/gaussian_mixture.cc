@@ -13,6 +13,10 @@ namespace {
 
 constexpr int kMaxRounds = 30;
 
+double Total(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
 // Gives each row to its nearest seed. Each seed is the best of a few rows
 // drawn by squared distance from the seeds before it.
 Matrix<double> SeedChances(const Points& x, size_t parts, RandomStream random) {
@@ -55,7 +59,8 @@ Matrix<double> SeedChances(const Points& x, size_t parts, RandomStream random) {
 }  // namespace
 
 std::optional<GaussianMixture> GaussianMixture::Fit(const Points& x,
-                                                    size_t parts, uint64_t seed,
+                                                    size_t parts, double ridge,
+                                                    uint64_t seed,
                                                     const Context& context) {
   const auto n = static_cast<double>(x.size());
   GaussianMixture mixture;
@@ -69,9 +74,9 @@ std::optional<GaussianMixture> GaussianMixture::Fit(const Points& x,
     for (size_t part = 0; part < chances.rows(); ++part) {
       if (context.stopped()) return std::nullopt;
       const std::span<const double> weights(chances.row(part), x.size());
-      const double rows = std::accumulate(weights.begin(), weights.end(), 0.0);
+      const double rows = Total(weights);
       if (rows < 2.0 * static_cast<double>(x.dimensions()) + 4) continue;
-      if (auto shape = Ellipsoid::Fit(x, weights, 1e-20)) {
+      if (auto shape = Ellipsoid::Fit(x, weights, ridge)) {
         mixture.parts_.push_back({rows, *std::move(shape)});
         kept += rows;
       }
@@ -79,7 +84,7 @@ std::optional<GaussianMixture> GaussianMixture::Fit(const Points& x,
     if (mixture.parts_.empty()) return std::nullopt;
     for (Part& part : mixture.parts_) part.share /= kept;
     if (parts == 1) break;
-    const double surprise = mixture.Assign(x, chances) / n;
+    const double surprise = -Total(mixture.Assign(x, chances)) / n;
     if (std::abs(std::exchange(before, surprise) - surprise) < 1e-3) break;
   }
   return mixture;
@@ -91,7 +96,8 @@ double GaussianMixture::parameters() const {
          1;
 }
 
-double GaussianMixture::Assign(const Points& x, Matrix<double>& chances) const {
+std::vector<double> GaussianMixture::Assign(const Points& x,
+                                            Matrix<double>& chances) const {
   chances = Matrix<double>(parts(), x.size());
   for (size_t p = 0; p < parts(); ++p) {
     parts_[p].shape.SquaredRadii(x, chances.row(p));
@@ -100,8 +106,9 @@ double GaussianMixture::Assign(const Points& x, Matrix<double>& chances) const {
     for (size_t i = 0; i < x.size(); ++i)
       chances(p, i) = height - chances(p, i) / 2;
   }
-  double surprise = static_cast<double>(x.size() * dimensions_) *
-                    std::log(2 * std::numbers::pi) / 2;
+  std::vector<double> log_densities(
+      x.size(),
+      static_cast<double>(dimensions_) * std::log(2 * std::numbers::pi) / -2);
   for (size_t i = 0; i < x.size(); ++i) {
     double top = chances(0, i);
     for (size_t p = 1; p < parts(); ++p) top = std::max(top, chances(p, i));
@@ -111,12 +118,16 @@ double GaussianMixture::Assign(const Points& x, Matrix<double>& chances) const {
           chances(p, i) < top - 30 ? 0 : std::exp(chances(p, i) - top);
     }
     for (size_t p = 0; p < parts(); ++p) chances(p, i) /= total;
-    surprise -= top + std::log(total);
+    log_densities[i] += top + std::log(total);
   }
-  return surprise;
+  return log_densities;
 }
 
 double GaussianMixture::Surprise(const Points& x) const {
+  return -Total(LogDensities(x));
+}
+
+std::vector<double> GaussianMixture::LogDensities(const Points& x) const {
   Matrix<double> chances;
   return Assign(x, chances);
 }

@@ -14,15 +14,16 @@ namespace graphinfo {
 
 class GaussianMixture {
  public:
-  // By EM from k-means++ seeds, with full covariances, on roughly white rows.
+  // By EM from k-means++ seeds, with full covariances, plus `ridge`.
   // Parts that starve are dropped. Nothing if none is left, or if stopped.
   static std::optional<GaussianMixture> Fit(const Points& x, size_t parts,
-                                            uint64_t seed,
+                                            double ridge, uint64_t seed,
                                             const Context& context);
 
   size_t parts() const { return parts_.size(); }
   double parameters() const;
 
+  std::vector<double> LogDensities(const Points& x) const;
   // The sum of -log density over the rows.
   double Surprise(const Points& x) const;
   void Draw(RandomStream& random, double* row) const;
@@ -34,8 +35,8 @@ class GaussianMixture {
   };
 
   // Fills each part's row of `chances` with the chance that it made each row
-  // of x, and returns Surprise(x).
-  double Assign(const Points& x, Matrix<double>& chances) const;
+  // of x, and returns LogDensities(x).
+  std::vector<double> Assign(const Points& x, Matrix<double>& chances) const;
 
   size_t dimensions_ = 0;
   std::vector<Part> parts_;

@@ -11,7 +11,7 @@
 #include "core/base/context.h"
 #include "core/base/matrix.h"
 #include "core/base/status.h"
-#include "core/information/pooled_sample.h"
+#include "core/information/labels.h"
 #include "core/spatial/norm.h"
 #include "proto/arrays.h"
 #include "server/datasets/store.h"

@@ -8,6 +8,13 @@
 namespace graphinfo {
 namespace {
 
+template <typename Response>
+void SetInterval(const std::optional<Interval>& interval, Response& response) {
+  if (!interval) return;
+  response.mutable_interval()->set_lower(interval->lower);
+  response.mutable_interval()->set_upper(interval->upper);
+}
+
 absl::StatusOr<v1::EntropyResponse> RunEntropy(
     const v1::EntropyRequest& request, Call& call) {
   ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
@@ -46,10 +53,7 @@ absl::StatusOr<v1::EntropyResponse> RunEntropy(
   }
   v1::EntropyResponse response;
   response.set_value(estimate.value);
-  if (estimate.interval) {
-    response.mutable_interval()->set_lower(estimate.interval->lower);
-    response.mutable_interval()->set_upper(estimate.interval->upper);
-  }
+  SetInterval(estimate.interval, response);
   if (!estimate.reference.empty()) response.set_reference(estimate.reference);
   if (estimate.bias_correction)
     response.set_bias_correction(*estimate.bias_correction);
@@ -82,10 +86,13 @@ absl::StatusOr<v1::DivergenceResponse> RunDivergence(
             {{v1::DIVERGENCE_ESTIMATOR_AUTO, SeparabilityEstimator::kAuto},
              {v1::DIVERGENCE_ESTIMATOR_MST, SeparabilityEstimator::kMst}},
             options.estimator);
+  call.Read("interval", request.has_interval(), request.interval(),
+            options.interval);
   ASSIGN_OR_RETURN(const DivergenceEstimate estimate,
                    HenzePenrose(x, y, options, call.context()));
   v1::DivergenceResponse response;
   response.set_value(estimate.value);
+  SetInterval(estimate.interval, response);
   response.set_raw_value(estimate.raw_value);
   response.set_cross_edges(estimate.cross_edges);
   return response;
@@ -149,10 +156,14 @@ absl::StatusOr<v1::BayesErrorResponse> RunBayesError(
             {{v1::BAYES_ERROR_ESTIMATOR_AUTO, SeparabilityEstimator::kAuto},
              {v1::BAYES_ERROR_ESTIMATOR_MST, SeparabilityEstimator::kMst}},
             options.estimator);
-  ASSIGN_OR_RETURN(const BayesErrorBounds bounds,
+  call.Read("interval", request.has_interval(), request.interval(),
+            options.interval);
+  ASSIGN_OR_RETURN(const BayesErrorEstimate bounds,
                    BayesError(x, labels, options, call.context()));
   v1::BayesErrorResponse response;
   response.set_value(bounds.value);
+  SetInterval(bounds.interval, response);
+  if (!bounds.classifier.empty()) response.set_classifier(bounds.classifier);
   response.set_lower_bound(bounds.lower);
   response.set_upper_bound(bounds.upper);
   response.set_cross_edges(bounds.cross_edges);
@@ -162,7 +173,8 @@ absl::StatusOr<v1::BayesErrorResponse> RunBayesError(
 
 double BayesErrorMemory(const v1::BayesErrorRequest& request, Call& call) {
   const Call::Size x = call.SizeOf(request.x());
-  return PreparationBytes(x) + SpanningTreeBytes(x, 1);
+  // The chances of up to 64 classes for each row.
+  return PreparationBytes(x) + SpanningTreeBytes(x, 1) + 8 * 64 * x.rows;
 }
 
 }  // namespace

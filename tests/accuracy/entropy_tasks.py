@@ -155,3 +155,62 @@ DEVELOPMENT = [
     ordered(4),
     sheared("products4", 2, 4, lambda x: x[:, -1] * x[:, -2], 0.7),
 ]
+
+
+def chain(d):
+    """Each column is uniform below the one before."""
+    return Task(
+        f"chain{d}", lambda rng, n: rng.uniform(size=(n, d)).cumprod(axis=1), -d * (d - 1) / 2
+    )
+
+
+def helix(noise):
+    def draw(rng, n):
+        turn = rng.uniform(0, 4 * np.pi, n)
+        around = np.c_[np.cos(turn), np.sin(turn)] + noise * rng.normal(size=(n, 2))
+        return np.c_[around, turn]
+
+    return Task("helix3", draw, np.log(4 * np.pi) + 2 * (NORMAL + np.log(noise)))
+
+
+def checkers(d, cells):
+    """Uniform on half the cells of the unit cube."""
+
+    def draw(rng, n):
+        x = rng.uniform(size=(3 * n, d))
+        return x[(x * cells).astype(int).sum(axis=1) % 2 == 0][:n]
+
+    return Task(f"checkers{d}", draw, -np.log(2))
+
+
+def volatile(d):
+    """Each column's spread is set by the one before."""
+
+    def draw(rng, n):
+        x = rng.normal(size=(n, d))
+        for j in range(1, d):
+            x[:, j] *= np.exp(np.tanh(x[:, j - 1]))
+        return x
+
+    def log_density(x):
+        spreads = np.c_[np.ones(len(x)), np.exp(np.tanh(x[:, :-1]))]
+        return stats.norm.logpdf(x, scale=spreads).sum(axis=1)
+
+    return by_simulation(f"volatile{d}", draw, log_density)
+
+
+# Written once the estimator was settled.
+HELD_OUT = [
+    iid("gamma1", stats.gamma(0.5), 1),
+    iid("arcsine4", stats.arcsine(), 4),
+    mixed("mixed_laplace15", iid("", stats.laplace(), 15), 15),
+    student(20, df=5),
+    dirichlet("dirichlet8", [0.7, 1, 2, 3, 5, 2, 1, 4, 2]),
+    chain(3),
+    helix(0.15),
+    checkers(3, 2),
+    volatile(8),
+    sheared("waves6", 2, 6, lambda x: np.sin(x[:, -1] + x[:, -2]), 0.4),
+    mixture("scales6", [stats.multivariate_normal(np.zeros(6), v) for v in (0.2, 1, 9)]),
+    product("shells12", *[shell("", 3, stats.uniform(1, 1))] * 4),
+]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import kernels
 import service
+import suite
 from report import Settings
 
 
@@ -22,7 +23,7 @@ def main() -> int:
     print("| Case | Measured | Target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(arguments.build, Path(scratch), arguments.seed)
-        for name, run in (*kernels.benchmarks(), *service.benchmarks()):
+        for name, run in (*kernels.benchmarks(), *service.benchmarks(), *suite.benchmarks()):
             if re.search(arguments.pattern, name):
                 row = run(settings)
                 verdict = "" if row.met else " **missed**"

@@ -35,7 +35,7 @@ def test_console_example(block, server, tmp_path):
 def test_demo_runs_the_main_jobs():
     output = subprocess.check_output([ROOT / "client/examples/demo.sh"], text=True)
     lower, upper = (float(re.search(f"{end}_bound +(.*)", output)[1]) for end in ("lower", "upper"))
-    assert 0 <= lower <= 0.03 and 0.025 <= upper < 0.1
+    assert 0 < lower < upper < 0.1
     assert float(re.search("p_value +(.*)", output)[1]) < 1e-50
 
 

@@ -10,10 +10,12 @@
 namespace graphinfo {
 namespace {
 
-DivergenceEstimate Divergence(const Matrix<double>& x,
-                              const Matrix<double>& y) {
+constexpr SeparabilityOptions kTextbook = {SeparabilityEstimator::kMst};
+
+DivergenceEstimate Divergence(const Matrix<double>& x, const Matrix<double>& y,
+                              const SeparabilityOptions& options = {}) {
   Context context;
-  return HenzePenrose(x, y, {}, context).value();
+  return HenzePenrose(x, y, options, context).value();
 }
 
 // Classes of the given sizes, one after another.
@@ -24,10 +26,11 @@ Labels Runs(std::initializer_list<size_t> sizes) {
   return labels;
 }
 
-absl::StatusOr<BayesErrorBounds> Bounds(const Matrix<double>& x,
-                                        const Labels& labels) {
+absl::StatusOr<BayesErrorEstimate> Bounds(
+    const Matrix<double>& x, const Labels& labels,
+    const SeparabilityOptions& options = {}) {
   Context context;
-  return BayesError(x, labels, {}, context);
+  return BayesError(x, labels, options, context);
 }
 
 TEST(Separability, MatchesQuadratureForUnitGaussiansTwoApart) {
@@ -43,8 +46,13 @@ TEST(Separability, MatchesQuadratureForUnitGaussiansTwoApart) {
     const Matrix<double> y =
         Moved(Gaussian(kRows - truth.first, 2, 2), 1, 2, 0);
     EXPECT_NEAR(Divergence(x, y).value, truth.divergence, 0.015);
-    const BayesErrorBounds bounds =
-        *Bounds(Stacked(x, y), Runs({x.rows(), y.rows()}));
+    EXPECT_NEAR(Divergence(x, y, kTextbook).value, truth.divergence, 0.015);
+    const Labels labels = Runs({x.rows(), y.rows()});
+    const BayesErrorEstimate estimate = *Bounds(Stacked(x, y), labels);
+    EXPECT_NEAR(estimate.value, truth.error, 0.006);
+    EXPECT_LT(estimate.lower, truth.error);
+    EXPECT_GT(estimate.upper, truth.error);
+    const BayesErrorEstimate bounds = *Bounds(Stacked(x, y), labels, kTextbook);
     EXPECT_NEAR(bounds.lower, truth.lower, 0.004);
     EXPECT_NEAR(bounds.upper, truth.upper, 0.004);
     EXPECT_LT(bounds.lower, truth.error);
@@ -62,7 +70,8 @@ TEST(Separability, BoundsFourClassesAtTheCornersOfASquare) {
     x(i, 0) += (i & 1) != 0 ? 2 : 0;
     x(i, 1) += (i & 2) != 0 ? 2 : 0;
   }
-  const BayesErrorBounds bounds = *Bounds(x, labels);
+  EXPECT_NEAR(Bounds(x, labels)->value, 0.2921, 0.006);
+  const BayesErrorEstimate bounds = *Bounds(x, labels, kTextbook);
   EXPECT_NEAR(bounds.lower, 0.237, 0.006);
   EXPECT_NEAR(bounds.upper, 0.399, 0.006);
 }
@@ -71,7 +80,7 @@ TEST(Separability, TiedSamplesOfOneLawAreUnbiased) {
   double sum = 0;
   for (uint64_t run = 0; run < 100; ++run) {
     sum += Divergence(Cloud("binary", 40, 3, 2 * run),
-                      Cloud("binary", 160, 3, 2 * run + 1))
+                      Cloud("binary", 160, 3, 2 * run + 1), kTextbook)
                .raw_value;
   }
   EXPECT_NEAR(sum / 100, 0, 0.015);
@@ -85,10 +94,43 @@ TEST(Separability, IgnoresUnitsRowOrderAndCopies) {
   const Matrix<double> y = Moved(Gaussian(400, 3, 2), 1, 1, 0);
   const double plain = Divergence(x, y).value;
   EXPECT_GT(plain, 0.1);
-  EXPECT_EQ(Divergence(Moved(x, 1e6, 5, 2), Moved(y, 1e6, 5, 2)).value, plain);
+  EXPECT_NEAR(Divergence(Moved(x, 1e6, 5, 2), Moved(y, 1e6, 5, 2)).value, plain,
+              1e-9);
   EXPECT_EQ(Divergence(Shuffled(x, 1), Shuffled(y, 2)).value, plain);
   EXPECT_EQ(Divergence(Stacked(x, x), Stacked(y, y)).value, plain);
-  EXPECT_EQ(Divergence(y, x).value, plain);
+  EXPECT_NEAR(Divergence(y, x).value, plain, 1e-9);
+  const auto value = [&] { return Divergence(x, y).interval->upper; };
+  EXPECT_EQ(OnThreads(1, value), OnThreads(8, value));
+}
+
+TEST(Separability, AutoHoldsWhereTheTextbookBoundsMiss) {
+  // Ten dimensions, with spreads of 1 and 1.5: by quadrature in the radius.
+  const Matrix<double> x = Gaussian(1000, 10, 1);
+  const Matrix<double> y = Moved(Gaussian(1000, 10, 2), 1.5, 0);
+  const Labels labels = Runs({1000, 1000});
+  EXPECT_GT(Bounds(Stacked(x, y), labels, kTextbook)->lower, 0.188);
+  EXPECT_LT(Bounds(Stacked(x, y), labels)->lower, 0.188);
+  EXPECT_NEAR(Bounds(Stacked(x, y), labels)->value, 0.188, 0.03);
+  EXPECT_NEAR(Divergence(x, y).value, 0.474, 0.07);
+}
+
+TEST(Separability, AutoFindsLittleBetweenSamplesOfOneAwkwardLaw) {
+  for (const std::string_view shape :
+       {"cauchy", "constant_column", "grid", "binary", "sparse", "offset",
+        "identical"}) {
+    const Matrix<double> all = Shuffled(Cloud(shape, 600, 3), 1);
+    const BayesErrorEstimate estimate = *Bounds(all, Runs({300, 300}));
+    EXPECT_NEAR(estimate.value, 0.5, 0.07) << shape;
+    EXPECT_EQ(estimate.upper, 0.5) << shape;
+  }
+}
+
+TEST(Separability, ClassesOfOneOrTwoRowsAreAllowed) {
+  const BayesErrorEstimate estimate =
+      *Bounds(Gaussian(303, 2), Runs({300, 2, 1}));
+  EXPECT_LE(estimate.lower, estimate.value);
+  EXPECT_NEAR(estimate.value, 0.01, 0.005);
+  EXPECT_GE(estimate.upper, estimate.value);
 }
 
 TEST(Separability, AnAtomIsNotACopy) {

@@ -1,0 +1,115 @@
+#include "core/information/class_view.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "core/base/random.h"
+#include "core/information/gaussianize.h"
+#include "core/information/posterior.h"
+
+namespace graphinfo {
+namespace {
+
+constexpr size_t kMinRows = 200;
+constexpr size_t kTrialRows = 2000;
+constexpr size_t kMaxDimensions = 40;
+constexpr size_t kTrialVoters = 15;
+constexpr double kShrunk = 0.1;
+// A view must lower the Brier score by more than chance often would.
+constexpr double kMargin = 0.97;
+
+absl::StatusOr<Matrix<double>> Weighted(const Points& x,
+                                        std::span<const double> weights,
+                                        const Context& context) {
+  const size_t kept = x.dimensions() - std::ranges::count(weights, 0);
+  Matrix<double> points(x.size(), kept);
+  RETURN_IF_ERROR(context.ParallelEach(x.size(), x.dimensions(), [&](size_t i) {
+    double* out = points.row(i);
+    for (size_t j = 0; j < x.dimensions(); ++j) {
+      if (weights[j] != 0) *out++ = x(i, j) * weights[j];
+    }
+  }));
+  return points;
+}
+
+// Scores views of a subsample.
+struct Trial {
+  // Infinite once stopped.
+  double Brier(const Points& x, std::span<const double> weights) const {
+    const absl::StatusOr<Matrix<double>> view = Weighted(x, weights, context);
+    if (!view.ok()) return INFINITY;
+    const absl::StatusOr<Performance> vote =
+        NeighborVote(*view, labels, kTrialVoters, 0, context);
+    return vote.ok() ? vote->brier : INFINITY;
+  }
+
+  // 1 for each column to keep and 0 for the rest. Ranks the columns by what is
+  // lost without each, and tries ever fewer of the best.
+  absl::StatusOr<std::vector<double>> ChooseColumns(const Points& x,
+                                                    double brier) const {
+    const size_t d = x.dimensions();
+    std::vector<double> best(d, 1);
+    if (d == 1) return best;
+    std::vector<double> without(d);
+    RETURN_IF_ERROR(context.ParallelFor(d, 1, [&](size_t j, size_t) {
+      std::vector<double> weights(d, 1);
+      weights[j] = 0;
+      without[j] = Brier(x, weights);
+    }));
+    std::vector<size_t> ranked(d);
+    std::iota(ranked.begin(), ranked.end(), 0);
+    std::ranges::stable_sort(ranked, std::greater(),
+                             [&](size_t j) { return without[j]; });
+    double least = kMargin * brier;
+    std::vector<double> weights = best;
+    for (size_t kept = d; kept > 1;) {
+      for (const size_t fewer = kept * 3 / 4; kept > fewer;)
+        weights[ranked[--kept]] = 0;
+      if (const double score = Brier(x, weights); score < least)
+        std::tie(least, best) = std::tie(score, weights);
+    }
+    return best;
+  }
+
+  Labels labels;
+  const Context& context;
+};
+
+}  // namespace
+
+absl::StatusOr<ClassView> FindClassView(const Points& x, const Labels& labels,
+                                        uint64_t seed, const Context& context) {
+  ClassView view;
+  if (x.size() < kMinRows || x.dimensions() > kMaxDimensions) return view;
+  const std::vector<uint32_t> rows =
+      RandomStream(seed, "view")
+          .Choose(std::min(x.size(), kTrialRows), x.size());
+  Trial trial{{{}, labels.classes}, context};
+  for (const uint32_t row : rows)
+    trial.labels.of_row.push_back(labels.of_row[row]);
+
+  const std::vector<double> all(x.dimensions(), 1);
+  const Matrix<double> plain = Gather(x, rows);
+  ASSIGN_OR_RETURN(const Matrix<double> scores, NormalScores(plain, context));
+  const double plain_brier = trial.Brier(plain, all);
+  const double scores_brier = trial.Brier(scores, all);
+  const bool use_scores = scores_brier < kMargin * plain_brier;
+  ASSIGN_OR_RETURN(
+      std::vector<double> weights,
+      trial.ChooseColumns(use_scores ? scores : plain,
+                          use_scores ? scores_brier : plain_brier));
+  if (!use_scores && weights == all) return view;
+
+  if (use_scores) {
+    ASSIGN_OR_RETURN(view.points, NormalScores(x, context));
+  }
+  const Points base = use_scores ? view.points : x;
+  ASSIGN_OR_RETURN(view.telling, Weighted(base, weights, context));
+  std::ranges::replace(weights, 0, kShrunk);
+  ASSIGN_OR_RETURN(view.points, Weighted(base, weights, context));
+  return view;
+}
+
+}  // namespace graphinfo
