@@ -11,8 +11,7 @@
 #include <algorithm>
 #include <atomic>
 #include <limits>
-#include <numeric>
-#include <tuple>
+
 #include <utility>
 
 #include "absl/container/inlined_vector.h"
@@ -277,7 +276,8 @@ class Boruvka {
 
   // Adds each component's best edge, and leaves its new number in merged_.
   absl::Status Merge() {
-    std::iota(merged_.begin(), merged_.begin() + components_, 0);
+    RETURN_IF_ERROR(context_.ParallelEach(components_, 1,
+                                          [&](size_t c) { merged_[c] = c; }));
     RETURN_IF_ERROR(
         context_.SerialFor(components_, kGrain, [&](size_t begin, size_t end) {
           for (uint32_t c = begin; c < end; ++c) {

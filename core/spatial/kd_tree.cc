@@ -212,7 +212,12 @@ class KdTree::Builder {
                   points_[0] + part.begin * d);
       std::copy_n(rows_[1] + part.begin, part.size(), rows_[0] + part.begin);
     }
+    // Partitions keep or reverse the order of copies, so a sort is rare.
     uint32_t* const rows = rows_[0];
+    if (part.size() > tree_.leaf_size_ &&
+        rows[part.begin] > rows[part.end - 1]) {
+      std::reverse(rows + part.begin, rows + part.end);
+    }
     if (part.size() > tree_.leaf_size_ &&
         !std::is_sorted(rows + part.begin, rows + part.end)) {
       std::sort(rows + part.begin, rows + part.end);

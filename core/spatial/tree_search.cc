@@ -104,7 +104,7 @@ class Search {
               continue;
             }
             Heaps heaps(tree_, norm_, k_, DistinctQueries(leaf));
-            WalkInTiles(leaf, heaps);
+            WalkInTiles(leaf, DistinctQueries(leaf), heaps);
             if (!context_.stopped())
               Deliver(leaf, heaps.Sort(0, DistinctQueries(leaf)));
           }
@@ -146,9 +146,10 @@ class Search {
     return bound;
   }
 
-  // Returns the number of pairs scanned.
-  size_t WalkInTiles(const KdTree::Node& leaf, Heaps& heaps) const {
-    std::vector<const double*> points(DistinctQueries(leaf));
+  // For the leaf's first `count` queries. Returns the number of pairs scanned.
+  size_t WalkInTiles(const KdTree::Node& leaf, size_t count,
+                     Heaps& heaps) const {
+    std::vector<const double*> points(count);
     std::vector<double> bounds(tree_.leaf_size());
     if (&tree_ == &queries_)
       BoundsWithinLeaf(tree_, norm_, leaf, k_, bounds.data());
@@ -167,10 +168,10 @@ class Search {
   // Tries the tree on a few leaves: how well it prunes depends on the data's
   // own dimension, not on the number of columns.
   bool PrefersBruteForce() const {
-    constexpr size_t kTrials = 4;
+    constexpr size_t kTrials = 6;
     const auto leaves = tree_.leaves();
     if (&tree_ != &queries_ || tree_.leaf_size() == kLaneQueries ||
-        leaves.size() < 4 * kTrials ||
+        leaves.size() < 2 * kTrials ||
         std::any_of(leaves.begin(), leaves.end(), [&](uint32_t node) {
           return tree_.is_pile(tree_.nodes()[node]);
         })) {
@@ -183,9 +184,10 @@ class Search {
           const KdTree::Node& leaf =
               tree_.nodes()[leaves[(3 * trial + 1) * leaves.size() /
                                    (3 * kTrials + 1)]];
-          Heaps heaps(tree_, norm_, k_, leaf.size());
-          scanned += WalkInTiles(leaf, heaps);
-          all += leaf.size() * tree_.size();
+          const size_t count = std::min<size_t>(leaf.size(), 24);
+          Heaps heaps(tree_, norm_, k_, count);
+          scanned += WalkInTiles(leaf, count, heaps);
+          all += count * tree_.size();
         });
     return status.ok() && static_cast<double>(scanned) >
                               kBruteForceShare * static_cast<double>(all);
@@ -204,8 +206,12 @@ class Search {
           for (size_t q = 0; q < leaf.size(); ++q)
             heaps.Reset(leaf.begin + q, bounds[q]);
         }));
-    const size_t block_rows =
-        tree_.dimensions() <= 256 && k_ <= 256 ? 512 : 128;
+    // Large blocks share the cost of their frame, but a pair of them must stay
+    // a few milliseconds' work, and there must be enough for all threads.
+    const size_t block_rows = std::clamp<size_t>(
+        std::min(tree_.size() / 16,
+                 (size_t{1} << 17) / std::max(tree_.dimensions(), k_)),
+        128, 1024);
     const size_t blocks = std::min(std::bit_ceil(tree_.size() / block_rows + 1),
                                    std::bit_floor(leaves.size()));
     const auto block = [&](size_t b) {
