@@ -26,8 +26,8 @@ graphinfo_folder(core/models
 
 graphinfo_folder(core/information
   SOURCES ball_entropy.cc class_view.cc edge_counts.cc entropy.cc gaussianize.cc
-          levels.cc mst_constant.cc pooled_sample.cc posterior.cc reference.cc
-          sampling_error.cc separability.cc straighten.cc ties.cc two_sample.cc
-          unround.cc
+          levels.cc mst_constant.cc order_gap.cc pooled_sample.cc posterior.cc
+          reference.cc sampling_error.cc separability.cc straighten.cc ties.cc
+          two_sample.cc unround.cc
   PUBLIC core_spatial
   PRIVATE core_linalg core_models)

@@ -58,25 +58,49 @@ absl::Status CheckAlpha(double alpha, bool allowed, const std::string& rule) {
   return Invalid("alpha: is ", alpha, "; it must be above 0 and ", rule);
 }
 
+absl::StatusOr<Neighbors> NeighborsFor(const Points& x, double alpha,
+                                       const NeighborOptions& options,
+                                       const Context& context) {
+  RETURN_IF_ERROR(CheckNeighborCount(x, options.k));
+  RETURN_IF_ERROR(CheckAlpha(alpha, alpha < options.k + 1,
+                             absl::StrCat("below k + 1 = ", options.k + 1)));
+  return NearestNeighbors(x, options, context);
+}
+
+// The k-th neighbour estimate, but for the logarithm of n.
+absl::StatusOr<double> KthTerm(const Points& x, const Neighbors& near, double s,
+                               const NeighborOptions& options,
+                               const Context& context) {
+  const auto radius = [&](size_t i) {
+    return near.distances(i, options.k - 1);
+  };
+  ASSIGN_OR_RETURN(const double log_volume,
+                   LogVolume(x, options.norm, s, x.size(), radius, context));
+  return log_volume - LogGammaSlope(options.k, s);
+}
+
 }  // namespace
 
 absl::StatusOr<double> KthNeighborEntropy(const Points& x, double alpha,
                                           const NeighborOptions& options,
                                           const Context& context) {
-  const int k = options.k;
-  RETURN_IF_ERROR(CheckNeighborCount(x, k));
-  RETURN_IF_ERROR(
-      CheckAlpha(alpha, alpha < k + 1, absl::StrCat("below k + 1 = ", k + 1)));
-  const double s = 1 - alpha;
+  ASSIGN_OR_RETURN(const Neighbors near,
+                   NeighborsFor(x, alpha, options, context));
+  ASSIGN_OR_RETURN(const double term,
+                   KthTerm(x, near, 1 - alpha, options, context));
   const auto n = static_cast<double>(x.size());
-  ASSIGN_OR_RETURN(const Neighbors near, NearestNeighbors(x, options, context));
-  ASSIGN_OR_RETURN(
-      const double log_volume,
-      LogVolume(
-          x, options.norm, s, x.size(),
-          [&](size_t i) { return near.distances(i, k - 1); }, context));
-  return log_volume + (s == 0 ? Digamma(n) : std::log(n - 1)) -
-         LogGammaSlope(k, s);
+  return term + (alpha == 1 ? Digamma(n) : std::log(n - 1));
+}
+
+absl::StatusOr<double> KthNeighborGap(const Points& x, double alpha,
+                                      const NeighborOptions& options,
+                                      const Context& context) {
+  ASSIGN_OR_RETURN(const Neighbors near,
+                   NeighborsFor(x, alpha, options, context));
+  ASSIGN_OR_RETURN(const double renyi,
+                   KthTerm(x, near, 1 - alpha, options, context));
+  ASSIGN_OR_RETURN(const double shannon, KthTerm(x, near, 0, options, context));
+  return renyi - shannon;
 }
 
 absl::StatusOr<double> NeighborGraphEntropy(const Points& x, double alpha,

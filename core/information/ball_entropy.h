@@ -26,6 +26,11 @@ absl::StatusOr<double> KthNeighborEntropy(const Points& x, double alpha,
                                           const NeighborOptions& options,
                                           const Context& context);
 
+// That estimate less its limit at alpha = 1.
+absl::StatusOr<double> KthNeighborGap(const Points& x, double alpha,
+                                      const NeighborOptions& options,
+                                      const Context& context);
+
 // From all the directed edges of the kNN graph, for alpha < 2.
 absl::StatusOr<double> NeighborGraphEntropy(const Points& x, double alpha,
                                             const NeighborOptions& options,

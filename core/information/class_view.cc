@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/random.h"
+#include "core/base/special.h"
 #include "core/information/gaussianize.h"
 #include "core/information/posterior.h"
 
@@ -32,6 +33,43 @@ absl::StatusOr<Matrix<double>> Weighted(const Points& x,
     }
   }));
   return points;
+}
+
+// 1 for each column whose class means differ beyond doubt, given how many
+// columns there are, and 0 for the rest.
+absl::StatusOr<std::vector<double>> Screen(const Points& x,
+                                           const Labels& labels,
+                                           const Context& context) {
+  const auto n = static_cast<double>(x.size());
+  const std::vector<size_t> sizes = labels.Sizes();
+  const double threshold =
+      ChiSquareQuantile(static_cast<double>(labels.classes - 1),
+                        1 - 0.01 / static_cast<double>(x.dimensions()));
+  std::vector<double> weights(x.dimensions());
+  RETURN_IF_ERROR(context.ParallelFor(x.dimensions(), 1, [&](size_t j, size_t) {
+    std::vector<double> sums(labels.classes);
+    double squares = 0;
+    for (size_t i = 0; i < x.size(); ++i) {
+      sums[labels.of_row[i]] += x(i, j);
+      squares += x(i, j) * x(i, j);
+    }
+    const double overall =
+        std::pow(std::accumulate(sums.begin(), sums.end(), 0.0), 2) / n;
+    double between = -overall;
+    for (size_t c = 0; c < sums.size(); ++c)
+      between += sums[c] * sums[c] / static_cast<double>(sizes[c]);
+    weights[j] = n * between > threshold * (squares - overall) ? 1 : 0;
+  }));
+  return weights;
+}
+
+absl::StatusOr<ClassView> ViewOf(const Points& x, std::vector<double> weights,
+                                 const Context& context) {
+  ClassView view;
+  ASSIGN_OR_RETURN(view.telling, Weighted(x, weights, context));
+  std::ranges::replace(weights, 0, kShrunk);
+  ASSIGN_OR_RETURN(view.points, Weighted(x, weights, context));
+  return view;
 }
 
 // Scores views of a subsample.
@@ -81,8 +119,14 @@ struct Trial {
 
 absl::StatusOr<ClassView> FindClassView(const Points& x, const Labels& labels,
                                         uint64_t seed, const Context& context) {
-  ClassView view;
-  if (x.size() < kMinRows || x.dimensions() > kMaxDimensions) return view;
+  // Trials would overfit few rows, and cost too much for many columns.
+  if (x.size() < kMinRows || x.dimensions() > kMaxDimensions) {
+    ASSIGN_OR_RETURN(const std::vector<double> kept,
+                     Screen(x, labels, context));
+    const size_t count = std::ranges::count(kept, 1);
+    return count == 0 || 2 * count > kept.size() ? ClassView()
+                                                 : ViewOf(x, kept, context);
+  }
   const std::vector<uint32_t> rows =
       RandomStream(seed, "view")
           .Choose(std::min(x.size(), kTrialRows), x.size());
@@ -100,16 +144,10 @@ absl::StatusOr<ClassView> FindClassView(const Points& x, const Labels& labels,
       std::vector<double> weights,
       trial.ChooseColumns(use_scores ? scores : plain,
                           use_scores ? scores_brier : plain_brier));
-  if (!use_scores && weights == all) return view;
-
-  if (use_scores) {
-    ASSIGN_OR_RETURN(view.points, NormalScores(x, context));
-  }
-  const Points base = use_scores ? view.points : x;
-  ASSIGN_OR_RETURN(view.telling, Weighted(base, weights, context));
-  std::ranges::replace(weights, 0, kShrunk);
-  ASSIGN_OR_RETURN(view.points, Weighted(base, weights, context));
-  return view;
+  if (!use_scores)
+    return weights == all ? ClassView() : ViewOf(x, weights, context);
+  ASSIGN_OR_RETURN(const Matrix<double> all_scores, NormalScores(x, context));
+  return ViewOf(all_scores, weights, context);
 }
 
 }  // namespace graphinfo

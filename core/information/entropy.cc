@@ -8,10 +8,10 @@
 
 #include "core/base/checks.h"
 #include "core/information/ball_entropy.h"
+#include "core/information/order_gap.h"
 #include "core/information/reference.h"
 #include "core/information/ties.h"
 #include "core/information/unround.h"
-#include "core/linalg/whitening.h"
 
 namespace graphinfo {
 namespace {
@@ -147,48 +147,52 @@ class Estimation {
         " columns; entropy needs more rows than columns + 1, and than k");
   }
 
-  absl::StatusOr<EntropyEstimate> Automatic() {
-    Matrix<double> joint;
-    for (bool redundant = true; redundant;) {
-      ASSIGN_OR_RETURN(joint, Beside(given_, conditions_, x_, context_));
-      RETURN_IF_ERROR(CheckEnoughRows(joint.rows(), joint.columns()));
-      ASSIGN_OR_RETURN(const Whitened white, Whiten(joint, context_));
-      const size_t column = white.dependent_column.value_or(joint.columns());
-      redundant = column < conditions_.size();  // It says nothing new.
-      if (redundant) {
-        conditions_.erase(conditions_.begin() + static_cast<ptrdiff_t>(column));
-      } else if (column < joint.columns()) {
-        return NoDensity(column - conditions_.size(),
-                         "is a linear function of other columns");
-      }
-    }
-    {
-      ASSIGN_OR_RETURN(const Ties ties, FindTies(joint, context_));
-      for (size_t j = 0; j < x_.dimensions(); ++j) {
-        const Levels& levels = ties.columns[conditions_.size() + j];
-        if (const auto atom = FindAtom(ties, conditions_.size() + j)) {
-          return NoDensity(
-              j, absl::StrCat("is exactly ", levels.values[*atom], " in ",
-                              levels.counts[*atom], " rows"));
-        }
-      }
-      ASSIGN_OR_RETURN(joint, Unrounded(joint, ties, options_.seed, context_));
-    }
-    RETURN_IF_ERROR(CheckEnoughRows(joint.rows(), joint.columns()));
-    return alpha_ == 1 ? Calibrated(joint) : WhitenedRenyi(joint);
+  // Dithering a label gives it sharp edges, which blur in many dimensions and
+  // leave its conditional entropy far too high.
+  absl::Status CheckNotLabels() const {
+    constexpr size_t kMaxLabels = 20;
+    if (conditions_.empty()) return absl::OkStatus();
+    ASSIGN_OR_RETURN(const Ties ties, FindTies(x_, context_));
+    if (ties.groups() > kMaxLabels || 2 * ties.groups() > x_.size())
+      return absl::OkStatus();
+    return Invalid(x_.name(), ": takes only ", ties.groups(),
+                   " values; conditional entropy is for measurements, and "
+                   "BayesError says how well labels can be predicted");
   }
 
-  // Only an affine map moves a Renyi entropy by a constant.
-  absl::StatusOr<EntropyEstimate> WhitenedRenyi(const Points& joint) {
-    const auto entropy = [&](const Points& rows) -> absl::StatusOr<double> {
-      ASSIGN_OR_RETURN(const Mapped white, Whitening(rows, context_));
-      ASSIGN_OR_RETURN(const double value, Textbook(white.points));
-      return value + white.log_volume;
-    };
-    EntropyEstimate estimate{.reference = "whitening"};
-    ASSIGN_OR_RETURN(estimate.value, entropy(joint));
-    RETURN_IF_ERROR(AddInterval(joint, entropy, entropy, 0, estimate));
-    return estimate;
+  absl::StatusOr<EntropyEstimate> Automatic() {
+    RETURN_IF_ERROR(CheckNotLabels());
+    ASSIGN_OR_RETURN(Matrix<double> joint,
+                     Beside(given_, conditions_, x_, context_));
+    RETURN_IF_ERROR(CheckEnoughRows(joint.rows(), joint.columns()));
+    ASSIGN_OR_RETURN(Ties ties, FindTies(joint, context_));
+    ASSIGN_OR_RETURN(const std::optional<size_t> dependent,
+                     FindDependentColumn(joint, ties, context_));
+    if (dependent && *dependent >= conditions_.size()) {
+      return NoDensity(*dependent - conditions_.size(),
+                       "is a linear function of other columns");
+    }
+    if (dependent) {  // That condition says nothing new.
+      conditions_.erase(conditions_.begin() +
+                        static_cast<ptrdiff_t>(*dependent));
+      joint = {};
+      ties = {};
+      return Automatic();
+    }
+    ASSIGN_OR_RETURN(const bool copies, RepeatsAreCopies(ties, context_));
+    for (size_t j = 0; j < x_.dimensions(); ++j) {
+      const Levels& levels = ties.columns[conditions_.size() + j];
+      if (const auto atom =
+              FindAtom(levels, copies ? ties.groups() : x_.size())) {
+        return NoDensity(
+            j, absl::StrCat("is exactly ", levels.values[*atom], " in ",
+                            levels.counts[*atom], " rows"));
+      }
+    }
+    ASSIGN_OR_RETURN(joint, Unrounded(ties, copies, options_.seed, context_));
+    ties = {};
+    RETURN_IF_ERROR(CheckEnoughRows(joint.rows(), joint.columns()));
+    return Calibrated(joint);
   }
 
   absl::StatusOr<EntropyEstimate> Calibrated(const Points& joint) {
@@ -217,9 +221,26 @@ class Estimation {
                        LeadingColumns(joint, conditions_.size(), context_));
       ASSIGN_OR_RETURN(of_given, add(given, -1));
     }
+    std::optional<OrderGap> gap;
+    if (alpha_ != 1) {
+      ASSIGN_OR_RETURN(gap, OrderGap::Calibrate(
+                                joint.size(), joint.dimensions(), alpha_,
+                                options_.neighbors, options_.seed, context_));
+    }
+    const auto of_order = [&](const Points& rows,
+                              double shannon) -> absl::StatusOr<double> {
+      ASSIGN_OR_RETURN(const double more, gap ? gap->Of(rows, context_) : 0.0);
+      return shannon + more;
+    };
+    ASSIGN_OR_RETURN(estimate.value, of_order(joint, estimate.value));
+    if (!std::isfinite(estimate.value)) return TooFlat();
     RETURN_IF_ERROR(AddInterval(
         joint,
-        [&](const Points& rows) { return of_joint.RawEntropy(rows, context_); },
+        [&](const Points& rows) -> absl::StatusOr<double> {
+          ASSIGN_OR_RETURN(const double shannon,
+                           of_joint.RawEntropy(rows, context_));
+          return of_order(rows, shannon);
+        },
         [&](const Points& rows) { return of_given.RawEntropy(rows, context_); },
         variance, estimate));
     return estimate;
@@ -249,8 +270,9 @@ absl::StatusOr<EntropyEstimate> Estimate(const Points& x, const Points& given,
       Estimation(x, given, options, context).Run();
   if (absl::IsFailedPrecondition(estimate.status())) {
     return Invalid(x.name(),
-                   ": the rows lie too near a curve or a few points for a "
-                   "density to be measured");
+                   ": the rows span too many orders of magnitude, or lie too "
+                   "near a curve, for a density to be "
+                   "measured; look for outliers and no-data markers");
   }
   RETURN_IF_ERROR(estimate.status());
   const double s = 1 - options.alpha;

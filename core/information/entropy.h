@@ -18,7 +18,7 @@ enum class EntropyKind { kShannon, kRenyi, kTsallis };
 
 enum class EntropyEstimator {
   // Undoes rounding and counts copied rows once. Then Shannon entropy is
-  // calibrated on a fitted model (reference.h); other orders are whitened.
+  // calibrated on a fitted model (reference.h); other orders add order_gap.h.
   kAuto,
   // The textbook estimators of ball_entropy.h, on the data as given.
   kKnn,

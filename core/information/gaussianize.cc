@@ -15,10 +15,6 @@
 namespace graphinfo {
 namespace {
 
-absl::Status TooFlat() {
-  return absl::FailedPreconditionError("the sample is too flat");
-}
-
 // As many rows as an iteration can read in a few milliseconds.
 Points FittingRows(const Points& x) {
   return x.First(std::max(4'000'000 / (x.dimensions() * x.dimensions() + 200),

@@ -30,7 +30,11 @@ struct Mapped {
   double parameters = 0;  // About how many were fitted.
 };
 
-// Fails with FAILED_PRECONDITION if the sample is too flat for the step. Rows
+inline absl::Status TooFlat() {
+  return absl::FailedPreconditionError("the sample is too flat");
+}
+
+// Fails with TooFlat() where the step cannot be taken. Rows
 // must be in random order, since some fits read only the first.
 absl::StatusOr<Mapped> Apply(Step step, const Points& x,
                              const Context& context);

@@ -271,7 +271,7 @@ absl::StatusOr<Performance> NeighborVote(const Points& x, const Labels& labels,
                    NearestNeighbors(x, Gather(x, rows),
                                     {static_cast<int>(most + 1)}, context));
   std::vector<double> votes(labels.classes);
-  for (size_t k = 3; k <= most; k = 2 * k + 1) {
+  for (size_t k = 1; k <= most; k = 2 * k + 1) {
     Performance vote{absl::StrCat(k, " nearest neighbours"), 0, 0, rows.size()};
     const double each = 1 / static_cast<double>(rows.size());
     RETURN_IF_ERROR(

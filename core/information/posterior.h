@@ -39,7 +39,7 @@ absl::StatusOr<Posterior> GaussianPosterior(const Points& x,
                                             const Labels& labels, uint64_t seed,
                                             const Context& context);
 
-// The best vote among each row's 3, 7, 15, ... nearest others, up to `voters`.
+// The best vote among each row's 1, 3, 7, ... nearest others, up to `voters`.
 absl::StatusOr<Performance> NeighborVote(const Points& x, const Labels& labels,
                                          size_t voters, uint64_t seed,
                                          const Context& context);

@@ -37,6 +37,26 @@ absl::StatusOr<Mapped> ApplyAll(std::span<const Step> steps, const Points& x,
   return mapped;
 }
 
+// The first rows, and each column's extremes: one outlier can rule the
+// whitening.
+absl::StatusOr<Matrix<double>> ChoosingRows(const Points& x,
+                                            const Context& context) {
+  const size_t d = x.dimensions();
+  std::vector<uint32_t> rows(2 * d);
+  RETURN_IF_ERROR(context.SerialEach(x.size(), d, [&](size_t i) {
+    for (size_t j = 0; j < d; ++j) {
+      if (x(i, j) < x(rows[j], j)) rows[j] = i;
+      if (x(i, j) > x(rows[d + j], j)) rows[d + j] = i;
+    }
+  }));
+  for (size_t i = 0; i < std::min(x.size(), std::max(kChoosingRows, 4 * d));
+       ++i)
+    rows.push_back(i);
+  std::ranges::sort(rows);
+  rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  return Gather(x, rows);
+}
+
 // A sequence of steps. `cost` is the penalised entropy of the Gaussian fitted
 // after them, less that of a standard one.
 struct Candidate {
@@ -135,28 +155,30 @@ absl::StatusOr<Reference> Reference::Choose(const Points& x,
   Reference reference;
   reference.neighbors_ = neighbors;
   reference.seed_ = seed;
-  const Points rows = x.First(std::max(kChoosingRows, 4 * x.dimensions()));
+  ASSIGN_OR_RETURN(const Matrix<double> rows, ChoosingRows(x, context));
+  // An outlier may flatten the sample, which a step can then repair.
   const absl::StatusOr<Mapped> white = Whitening(rows, context);
-  RETURN_IF_ERROR(context.status());
-  if (!white.ok()) return reference;
-  ASSIGN_OR_RETURN(const Candidate best,
-                   BestSteps(rows, white->log_volume, context));
+  const double plain_cost =
+      white.ok() ? white->log_volume : std::numeric_limits<double>::infinity();
+  ASSIGN_OR_RETURN(const Candidate best, BestSteps(rows, plain_cost, context));
 
   // Steps distort clusters, so a mixture is tried both with and without them.
   MixtureFit plain;
   MixtureFit stepped;
-  Context::Fork([&] { plain = BestMixture(white->points, seed, context); },
-                [&] {
-                  if (best.steps.empty()) return;
-                  const absl::StatusOr<Mapped> mapped =
-                      ApplyAll(best.steps, rows, context);
-                  if (mapped.ok())
-                    stepped = BestMixture(mapped->points, seed, context);
-                });
+  Context::Fork(
+      [&] {
+        if (white.ok()) plain = BestMixture(white->points, seed, context);
+      },
+      [&] {
+        if (best.steps.empty()) return;
+        const absl::StatusOr<Mapped> mapped =
+            ApplyAll(best.steps, rows, context);
+        if (mapped.ok()) stepped = BestMixture(mapped->points, seed, context);
+      });
   RETURN_IF_ERROR(context.status());
   const bool without =
       plain.mixture &&
-      white->log_volume - plain.gain < best.cost - stepped.gain + kMixtureGain;
+      plain_cost - plain.gain < best.cost - stepped.gain + kMixtureGain;
   if (!without) reference.steps_ = best.steps;
   reference.mixture_ = std::move(without ? plain.mixture : stepped.mixture);
   return reference;

@@ -12,7 +12,6 @@
 namespace graphinfo {
 namespace {
 
-constexpr double kOneSided95 = 1.645;
 constexpr size_t kMaxVoters = 63;
 
 // The chance that two labels drawn at random differ.
@@ -90,8 +89,16 @@ class Overlap {
                        static_cast<double>(rows.size());
       return s / (relative ? BlindOverlap(own.Sizes()) : 1);
     };
-    return SamplingVariance(points_.rows(), points_.columns(), statistic, seed_,
-                            context);
+    ASSIGN_OR_RETURN(const std::optional<double> variance,
+                     SamplingVariance(points_.rows(), points_.columns(),
+                                      statistic, seed_, context));
+    if (!variance) return variance;
+    // Subsamples can agree on a handful of cross edges; such a count is
+    // Poisson.
+    const double edge =
+        1 / (static_cast<double>(sample_.size()) *
+             (relative ? BlindOverlap(sample_.class_sizes()) : 1));
+    return std::max(*variance, std::min(cross_edges_ + 1, 10.0) * edge * edge);
   }
 
  private:
@@ -232,7 +239,9 @@ absl::StatusOr<BayesErrorEstimate> AutoBayesError(const Overlap& overlap,
       ShareInterval(best.error, static_cast<double>(best.rows), 1.96);
   ASSIGN_OR_RETURN(const std::optional<double> variance,
                    overlap.Variance(false, context));
-  const double reach = kOneSided95 * std::sqrt(variance.value_or(1));
+  const Interval s = variance
+                         ? *IntervalAround(overlap.value(), variance, context)
+                         : Interval{0, 1};
   const std::span<const size_t> sizes = overlap.sample().class_sizes();
   const double guessing =
       std::min(ShareInterval(GuessingError(overlap.sample()),
@@ -241,10 +250,8 @@ absl::StatusOr<BayesErrorEstimate> AutoBayesError(const Overlap& overlap,
                1 - 1 / static_cast<double>(sizes.size()));
   // Whatever the tree says, the best error is no more than one that was
   // reached.
-  const double lower =
-      std::min(LowerBound(overlap.value() - reach, sizes), errors.lower);
-  const double upper =
-      std::min(std::max(overlap.value() + reach, errors.upper), guessing);
+  const double lower = std::min(LowerBound(s.lower, sizes), errors.lower);
+  const double upper = std::min(std::max(s.upper, errors.upper), guessing);
   BayesErrorEstimate estimate{std::min(best.error, upper),
                               std::min(lower, upper), upper};
   estimate.classifier = best.name;

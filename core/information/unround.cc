@@ -1,11 +1,13 @@
 #include "core/information/unround.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <vector>
 
 #include "core/base/order.h"
 #include "core/base/random.h"
+#include "core/linalg/whitening.h"
 
 namespace graphinfo {
 namespace {
@@ -37,20 +39,23 @@ absl::StatusOr<Matrix<double>> ShuffledRows(const Points& x, const Ties& ties,
   return points;
 }
 
-absl::StatusOr<Matrix<double>> Unrounded(const Points& x, const Ties& ties,
+absl::StatusOr<Matrix<double>> Unrounded(const Ties& ties, bool copies,
                                          uint64_t seed, Context& context) {
-  ASSIGN_OR_RETURN(const bool copies, RepeatsAreCopies(ties, context));
+  const size_t n = ties.order.size();
+  const size_t d = ties.columns.size();
   ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
                    RandomRows(ties, copies, seed, context));
-  Matrix<double> points(rows.size(), x.dimensions());
+  Matrix<double> points(rows.size(), d);
   size_t rounded = 0;
-  for (size_t j = 0; j < x.dimensions(); ++j) {
+  for (size_t j = 0; j < d; ++j) {
     const Levels& levels = ties.columns[j];
     const bool tied = levels.size() < rows.size();
     const std::vector<double> steps =
         tied ? levels.Steps() : std::vector<double>();
-    const double centre =
-        levels.Median();  // An offset would swallow the noise.
+    // An offset would swallow the noise; but near 0, a shift would merge
+    // values.
+    const double low = levels.values.front();
+    const double centre = std::abs(low) > levels.values.back() - low ? low : 0;
     rounded += tied ? 1 : 0;
     RETURN_IF_ERROR(context.ParallelFor(
         rows.size(), Context::kLightGrain, [&](size_t begin, size_t end) {
@@ -64,24 +69,24 @@ absl::StatusOr<Matrix<double>> Unrounded(const Points& x, const Ties& ties,
   }
   if (copies) {
     context.Warn("copied_rows",
-                 absl::StrCat(x.size() - rows.size(), " of ", x.size(),
+                 absl::StrCat(n - rows.size(), " of ", n,
                               " rows are copies of others and were left out"));
   }
   if (rounded > 0) {
     context.Warn(
         "rounded",
-        absl::StrCat("values repeat in ", rounded, " of ", x.dimensions(),
+        absl::StrCat("values repeat in ", rounded, " of ", d,
                      " columns; each was spread over its rounding step"));
   }
   return points;
 }
 
-std::optional<size_t> FindAtom(const Ties& ties, size_t column) {
+std::optional<size_t> FindAtom(const Levels& levels, size_t observations) {
   constexpr size_t kBeside = 8;
-  const std::vector<uint32_t>& counts = ties.columns[column].counts;
+  const std::vector<uint32_t>& counts = levels.counts;
   const size_t level = std::ranges::max_element(counts) - counts.begin();
   if (counts.size() <= 4 * kBeside ||
-      100 * size_t{counts[level]} < ties.order.size())
+      100 * size_t{counts[level]} < levels.of_row.size())
     return std::nullopt;
   // The levels beside a mere mode are common too.
   const size_t first = std::min(level - std::min(level, kBeside),
@@ -90,15 +95,34 @@ std::optional<size_t> FindAtom(const Ties& ties, size_t column) {
       std::accumulate(&counts[first], &counts[first + 2 * kBeside] + 1,
                       size_t{0}) -
       counts[level];
-  const size_t others = ties.order.size() - counts[level];
+  const size_t others = levels.of_row.size() - counts[level];
   const bool stands_out = 2 * kBeside * counts[level] > 15 * beside;
   const bool level_ground =
       beside * (counts.size() - 1) < 2 * (2 * kBeside) * others;
   // Rows that are whole copies aside, the other values hardly repeat.
   const bool continuous =
-      4 * counts.size() > 3 * std::min(others, ties.groups());
+      4 * counts.size() > 3 * std::min(others, observations);
   return stands_out && level_ground && continuous ? std::optional(level)
                                                   : std::nullopt;
+}
+
+absl::StatusOr<std::optional<size_t>> FindDependentColumn(
+    const Points& x, const Ties& ties, const Context& context) {
+  ASSIGN_OR_RETURN(const Whitened white, Whiten(x, context));
+  if (!white.dependent_column) return std::nullopt;
+  std::vector<uint32_t> tame(ties.order.begin(), ties.order.end());
+  for (size_t j = 0; j < x.dimensions(); ++j) {
+    RETURN_IF_ERROR(context.status());
+    const double centre = ties.columns[j].Median();
+    const double reach = 1e6 * ties.columns[j].Spread();
+    std::erase_if(tame, [&](uint32_t row) {
+      return std::abs(x(row, j) - centre) > reach;
+    });
+  }
+  if (tame.size() == x.size() || tame.size() <= x.dimensions() + 1)
+    return white.dependent_column;
+  ASSIGN_OR_RETURN(const Whitened again, Whiten(Gather(x, tame), context));
+  return again.dependent_column;
 }
 
 }  // namespace graphinfo

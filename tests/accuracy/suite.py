@@ -36,7 +36,8 @@ def repeat(settings: Settings, count: int, run) -> dict[str, np.ndarray]:
 
 
 def rms(errors: np.ndarray) -> float:
-    return float(np.sqrt(np.mean(errors**2)))
+    """No less than the error of the simulated truths."""
+    return max(float(np.sqrt(np.mean(errors**2))), 0.0003)
 
 
 def covers(reply: dict, truth: float) -> bool:

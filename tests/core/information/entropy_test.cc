@@ -176,6 +176,9 @@ TEST(Entropy, AnAtomGivesMinusInfinityButAModeDoesNot) {
                 testing::HasSubstr("exactly -1 in 100 rows"));
   }
   EXPECT_TRUE(std::isfinite(Value(Rounded(Cloud("cauchy", 2000, 1), 1))));
+  const Matrix<double> counts = Rounded(Moved(Gaussian(700, 1), 7, 50), 1);
+  EXPECT_TRUE(
+      std::isfinite(Value(Stacked(counts, Cloud("identical", 300, 1)))));
 }
 
 TEST(Entropy, IntegersHaveTheirDiscreteEntropy) {
@@ -195,14 +198,32 @@ TEST(Entropy, AutoIsRightWhereTheTextbookIsOffByNats) {
   EXPECT_NEAR(Value(curved), 8 * kNormalEntropy, 0.15);
 }
 
+TEST(Entropy, OtherOrdersAreCalibratedToo) {
+  const Matrix<double> x = Gaussian(1000, 20);
+  for (const double alpha : {0.8, 0.999, 2.0}) {
+    EXPECT_NEAR(Value(x, {kRenyi, alpha}),
+                10 * (std::log(2 * pi) + std::log(alpha) / (alpha - 1)), 0.5)
+        << alpha;
+  }
+}
+
+TEST(Entropy, ValuesCrowdingZeroStayApart) {
+  // U^10 has entropy log(10) - 9.
+  Matrix<double> x = Cloud("uniform", 4000, 1);
+  for (double& value : x.values()) value = std::pow(value, 10);
+  EXPECT_NEAR(Value(x), std::log(10) - 9, 0.45);
+}
+
 TEST(Entropy, OneOutlierChangesLittle) {
   for (const size_t d : {1, 2, 5}) {
-    Matrix<double> x = Gaussian(2000, d);
+    Matrix<double> x = Gaussian(2000 * d, d);
     const double plain = Value(x);
     x(7, 0) = 1e9;
     EXPECT_NEAR(Value(x), plain, 0.1) << d;
-    std::fill_n(x.row(7), d, -9999);
-    EXPECT_NEAR(Value(x), plain, 0.1) << d;
+    for (const double marker : {-9999.0, 1e20}) {
+      std::fill_n(x.row(7), d, marker);
+      EXPECT_NEAR(Value(x), plain, 0.1) << d << " " << marker;
+    }
   }
 }
 
@@ -257,6 +278,8 @@ TEST(ConditionalEntropy, MatchesTheGaussianClosedForm) {
                     "given: has 2000 rows"));
   EXPECT_TRUE(
       Fails(ConditionalEntropy(x, given, {kRenyi}, context), "only Shannon"));
+  EXPECT_TRUE(
+      Fails(ConditionalEntropy(label, x, {}, context), "takes only 3 values"));
 }
 
 TEST(Entropy, BadInputIsNamed) {

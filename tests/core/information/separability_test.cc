@@ -133,6 +133,26 @@ TEST(Separability, ClassesOfOneOrTwoRowsAreAllowed) {
   EXPECT_GE(estimate.upper, estimate.value);
 }
 
+TEST(Separability, FindsOneTellingColumnAmongHundreds) {
+  const Matrix<double> x =
+      Stacked(Gaussian(500, 300, 1), Moved(Gaussian(500, 300, 2), 1, 3, 17));
+  const BayesErrorEstimate estimate = *Bounds(x, Runs({500, 500}));
+  EXPECT_NEAR(estimate.value, 0.0668, 0.025);
+  EXPECT_LT(estimate.lower, 0.0668);
+}
+
+TEST(Separability, SeparatedClassesHaveNoError) {
+  Matrix<double> x = Gaussian(100, 1);
+  Labels pairs{{}, 50};
+  for (uint32_t i = 0; i < 100; ++i)
+    x(i, 0) += 100.0 * pairs.of_row.emplace_back(i / 2);
+  EXPECT_EQ(Bounds(x, pairs)->value, 0);
+  EXPECT_NEAR(Bounds(x, pairs)->lower, 0, 1e-15);
+  EXPECT_EQ(Divergence(Gaussian(100, 2, 1), Moved(Gaussian(100, 2, 2), 1, 50))
+                .interval->upper,
+            1);
+}
+
 TEST(Separability, AnAtomIsNotACopy) {
   // Shares a and b on one point, the rest alike: 1 - 2ab/(a+b) - 2a'b'/(a'+b').
   const auto inflated = [](size_t atom, uint64_t seed) {
