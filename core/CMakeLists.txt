@@ -1,7 +1,8 @@
 add_compile_options(-O3)
 
 graphinfo_folder(core/base
-  SOURCES buffer.cc checks.cc context.cc order.cc random.cc special.cc
+  SOURCES buffer.cc checks.cc columns.cc context.cc order.cc
+          power_mean.cc random.cc special.cc
   PUBLIC absl::function_ref absl::status absl::statusor absl::strings
   PRIVATE Boost::headers TBB::tbb)
 target_include_directories(core_base SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
@@ -12,22 +13,26 @@ graphinfo_folder(core/linalg
   PRIVATE Eigen3::Eigen)
 
 graphinfo_folder(core/spatial
-  SOURCES boruvka.cc kd_tree.cc lane_search.cc leaf_bounds.cc neighbors.cc
-          spanning_tree.cc tile_search.cc tree_search.cc
+  SOURCES ball_count.cc boruvka.cc kd_tree.cc lane_search.cc leaf_bounds.cc
+          neighbors.cc spanning_tree.cc tile_search.cc tree_search.cc
   PUBLIC core_base
   PRIVATE absl::inlined_vector hwy::hwy)
 # Each target costs build time, and every CPU with SSSE3 still in use has SSE4.
 target_compile_definitions(core_spatial PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 
 graphinfo_folder(core/models
-  SOURCES gaussian_mixture.cc
+  SOURCES distribution.cc gaussian_mixture.cc
   PUBLIC core_linalg
   PRIVATE absl::inlined_vector)
 
 graphinfo_folder(core/information
-  SOURCES ball_entropy.cc class_view.cc edge_counts.cc entropy.cc gaussianize.cc
-          levels.cc mst_constant.cc order_gap.cc pooled_sample.cc posterior.cc
-          reference.cc sampling_error.cc separability.cc straighten.cc ties.cc
-          two_sample.cc unround.cc
+  SOURCES ball_divergence.cc ball_ensemble.cc ball_entropy.cc class_view.cc
+          edge_counts.cc entropy.cc entropy_sum.cc exact_relations.cc fisher.cc
+          gaussianize.cc ksg.cc labels.cc levels.cc model_information.cc
+          mst_constant.cc mutual_information.cc order_gap.cc pair_reference.cc
+          paired_sample.cc persistence.cc pooled_sample.cc posterior.cc
+          rank_features.cc rank_scores.cc reference.cc renyi_divergence.cc
+          sampling_error.cc separability.cc shuffles.cc straighten.cc
+          supports.cc ties.cc two_sample.cc unpaired_graphs.cc unround.cc
   PUBLIC core_spatial
   PRIVATE core_linalg core_models)

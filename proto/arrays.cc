@@ -100,11 +100,14 @@ absl::StatusOr<ArrayView> ViewOf(const v1::Array& array) {
                             array.source_case() != v1::Array::SOURCE_NOT_SET};
   if (std::ranges::count(forms, true) > 1) {
     return Invalid(
-        "give only one of values, integers, strings, raw and dataset_id");
+        "give only one of values, integers, strings, raw, dataset_id and "
+        "sample");
   }
   if (!array.strings().empty())
     return Invalid("holds text, where numbers are needed");
   if (array.has_dataset_id()) return Invalid("is a dataset; download it first");
+
+  if (array.has_sample()) return Invalid("is a sample that has not been drawn");
 
   ArrayView view;
   if (array.has_raw()) {

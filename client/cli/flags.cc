@@ -51,11 +51,17 @@ void AddFlags(const pb::Descriptor& message, const std::string& prefix,
   for (int i = 0; i < message.field_count(); ++i) {
     const Field& field = *(path.back() = message.field(i));
     const std::string name = prefix + KebabCase(field.name());
-    if (field.message_type() == nullptr || IsArray(field)) {
-      flags.push_back(Describe(name, path));
-    } else {
+    if (field.message_type() != nullptr && !IsArray(field)) {
       AddFlags(*field.message_type(), name + ".", path, flags);
+      continue;
     }
+    flags.push_back(Describe(name, path));
+    if (!IsArray(field)) continue;
+    std::vector<const Field*> to_sample = path;
+    to_sample.push_back(v1::Array::descriptor()->FindFieldByName("sample"));
+    const size_t first = flags.size();
+    AddFlags(*v1::Sample::descriptor(), name + ".sample.", to_sample, flags);
+    for (Flag& flag : std::span(flags).subspan(first)) flag.listed = false;
   }
 }
 
@@ -155,6 +161,9 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
                    LoadInputs(inputs, options));
   std::vector<std::string> summaries;
   for (size_t i = 0; i < loaded.size(); ++i) {
+    if (targets[i]->has_sample())
+      return Invalid("--", inputs[i].field,
+                     ": give it or its sample, not both");
     *targets[i] = std::move(loaded[i].array);
     summaries.push_back(absl::StrCat(inputs[i].field, ": ", loaded[i].summary));
   }

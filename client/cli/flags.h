@@ -26,6 +26,7 @@ struct Flag {
   std::string value_name;
   std::string help;
   std::optional<std::string> value = {};  // As typed.
+  bool listed = true;                     // In the help.
 };
 
 // TwoSampleTest is "two-sample-test", and so is two_sample_test.

@@ -16,9 +16,9 @@ namespace {
 constexpr size_t kHelpIndent = 26;
 constexpr size_t kHelpWidth = 80 - kHelpIndent;
 constexpr char kArrayHelp[] =
-    "An ARRAY is a CSV or .npy file, FILE:column,column (names, or positions "
-    "from\n"
-    "0), - for standard input, or a literal such as \"1,2;3,4\".";
+    R"(An ARRAY is a CSV or .npy file, FILE:column,column (names, or positions from
+0), - for standard input, or a literal such as "1,2;3,4". In its place,
+--NAME.sample.n and --NAME.sample.distribution.* draw one as sample-points does.)";
 
 // The flags that every subcommand has.
 struct Settings {
@@ -82,19 +82,22 @@ void AddSettings(CLI::App& app, Settings& settings) {
 }
 
 void AddFlag(CLI::App& parser, Flag& flag) {
-  if (flag.is_switch()) {
-    parser.add_flag_function(
-        absl::StrCat("--", flag.name, ",!--no-", flag.name),
-        [&flag](int64_t count) { flag.value = count > 0 ? "true" : "false"; },
-        Wrap(flag.help));
-  } else {
-    parser
-        .add_option_function<std::string>(
-            "--" + flag.name,
-            [&flag](const std::string& text) { flag.value = text; },
-            Wrap(flag.help))
-        ->type_name(flag.value_name);
-  }
+  const std::string help = flag.listed ? Wrap(flag.help) : "";
+  CLI::Option* option =
+      flag.is_switch()
+          ? parser.add_flag_function(
+                absl::StrCat("--", flag.name, ",!--no-", flag.name),
+                [&flag](int64_t count) {
+                  flag.value = count > 0 ? "true" : "false";
+                },
+                help)
+          : parser
+                .add_option_function<std::string>(
+                    "--" + flag.name,
+                    [&flag](const std::string& text) { flag.value = text; },
+                    help)
+                ->type_name(flag.value_name);
+  if (!flag.listed) option->group("");
 }
 
 // CLI11 would show a negated flag as --no-header{false}.
@@ -167,10 +170,13 @@ int Main(int argc, char** argv) {
     const pb::MethodDescriptor* method = EstimatorsService().method(i);
     CLI::App* parser =
         app.add_subcommand(KebabCase(method->name()), Wrap(CommentOn(*method)));
-    Command& command = commands.emplace_back(
-        Command{method, parser, FlagsOf(*method->input_type())});
-    for (Flag& flag : command.flags) AddFlag(*parser, flag);
-    AddSettings(*parser, settings);
+    Command& command = commands.emplace_back(Command{method, parser, {}});
+    // Adding every command's flags would take longer than a small call.
+    parser->preparse_callback([&command, &settings](size_t) {
+      command.flags = FlagsOf(*command.method->input_type());
+      for (Flag& flag : command.flags) AddFlag(*command.parser, flag);
+      AddSettings(*command.parser, settings);
+    });
     parser->footer(kArrayHelp);
   }
   AddSettings(app, settings);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <set>
+
 #include <utility>
 
 #include "absl/strings/numbers.h"
@@ -65,18 +65,21 @@ class Source {
     return columns;
   }
 
-  void TakeAsLabels(size_t column) { labels_.insert(column); }
+  void Reserve(std::span<const size_t> columns, const Input& input) {
+    for (const size_t column : columns)
+      reserved_[column] = input.labels ? "the labels" : input.field;
+  }
 
   // The columns of a whole file. Adds the reason for each other to `left_out`.
   std::vector<size_t> DataColumns(bool labels,
                                   std::vector<std::string>& left_out) const {
     std::vector<size_t> columns;
     for (size_t j = 0; j < kinds_.size(); ++j) {
-      const char* reason = labels_.contains(j) && !labels    ? "the labels"
-                           : kinds_[j] == ColumnKind::kIndex ? "an index"
-                           : kinds_[j] == ColumnKind::kText && !labels
-                               ? "text"
-                               : nullptr;
+      const char* reason =
+          reserved_.contains(j) && !labels            ? reserved_.at(j).c_str()
+          : kinds_[j] == ColumnKind::kIndex           ? "an index"
+          : kinds_[j] == ColumnKind::kText && !labels ? "text"
+                                                      : nullptr;
       if (reason != nullptr) {
         left_out.push_back(
             absl::StrCat(ColumnLabel(names_, j), " (", reason, ")"));
@@ -122,7 +125,7 @@ class Source {
   v1::Array array_;
   std::vector<std::string> names_;
   std::vector<ColumnKind> kinds_;
-  std::set<size_t> labels_;
+  std::map<size_t, std::string> reserved_;  // Columns that an input names.
 };
 
 // An input that is in a file.
@@ -235,7 +238,7 @@ absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
     ASSIGN_OR_RETURN(selection.columns,
                      At(place, selection.source->FindColumns(
                                    inputs[i].source.substr(path->size() + 1))));
-    if (inputs[i].labels) selection.source->TakeAsLabels(selection.columns[0]);
+    selection.source->Reserve(selection.columns, inputs[i]);
   }
 
   std::vector<LoadedInput> loaded;

@@ -88,6 +88,16 @@ absl::Status CheckSameColumns(const Points& x, const Points& y) {
   return absl::OkStatus();
 }
 
+absl::Status CheckObservations(const Points& x, const Points& others,
+                               const Context& context) {
+  if (others.size() != x.size()) {
+    return Invalid(others.name(), ": has ", others.size(), " rows, but ",
+                   x.name(), " has ", x.size(),
+                   "; both must describe the same observations");
+  }
+  return CheckPoints(others, 1, context).status();
+}
+
 absl::Status CheckBetween(const char* field, int64_t value, int64_t lowest,
                           int64_t highest) {
   if (value >= lowest && value <= highest) return absl::OkStatus();

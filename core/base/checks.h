@@ -29,6 +29,10 @@ absl::StatusOr<double> CheckPoints(const Points& x, size_t min_rows,
 // Requires the same columns, in the same order where both have names.
 absl::Status CheckSameColumns(const Points& x, const Points& y);
 
+// CheckPoints for other columns of the observations in x.
+absl::Status CheckObservations(const Points& x, const Points& others,
+                               const Context& context);
+
 absl::Status CheckBetween(const char* field, int64_t value, int64_t lowest,
                           int64_t highest);
 absl::Status CheckFinite(const char* field, double value, double lowest);

@@ -2,6 +2,7 @@
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/parallel_invoke.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
 #include <numeric>
@@ -30,6 +31,17 @@ absl::Status Context::SerialFor(size_t count, size_t grain, Range body) const {
   return status();
 }
 
+absl::Status Context::ParallelTry(
+    size_t count, absl::FunctionRef<absl::Status(size_t)> task) const {
+  std::vector<absl::Status> results(count);
+  absl::Status first = ParallelFor(count, 1, [&](size_t i, size_t) {
+    // Or a thread that waits within one task would start others, without bound.
+    tbb::this_task_arena::isolate([&] { results[i] = task(i); });
+  });
+  for (const absl::Status& result : results) first.Update(result);
+  return first;
+}
+
 double Context::Sum(size_t count,
                     absl::FunctionRef<double(size_t)> term) const {
   constexpr size_t kGrain = 4096;
@@ -48,7 +60,9 @@ void Context::Fork(absl::FunctionRef<void()> first,
 }
 
 void Context::Warn(std::string code, std::string message) {
-  warnings_.push_back({std::move(code), std::move(message)});
+  if (std::ranges::find(warnings_, message, &Warning::message) ==
+      warnings_.end())
+    warnings_.push_back({std::move(code), std::move(message)});
 }
 
 }  // namespace graphinfo

@@ -25,6 +25,10 @@ class Context {
  public:
   using Range = absl::FunctionRef<void(size_t begin, size_t end)>;
 
+  Context() = default;
+  // For a part of the work that has warnings of its own. Stops with `parent`.
+  explicit Context(const Context* parent) : parent_(parent) {}
+
   // A grain for loops that spend nanoseconds on each element.
   static constexpr size_t kLightGrain = size_t{1} << 15;
   // The grain, in rows, for such a loop over rows of `width` elements.
@@ -32,7 +36,12 @@ class Context {
 
   // Safe from any thread.
   void Stop() { stopped_.store(true, std::memory_order_relaxed); }
-  bool stopped() const { return stopped_.load(std::memory_order_relaxed); }
+  bool stopped() const {
+    for (const Context* own = this; own != nullptr; own = own->parent_) {
+      if (own->stopped_.load(std::memory_order_relaxed)) return true;
+    }
+    return false;
+  }
   absl::Status status() const;
 
   // Covers [0, count) with ranges of `grain`, on all threads.
@@ -49,13 +58,16 @@ class Context {
   absl::Status SerialEach(size_t count, size_t width, Body body) const {
     return SerialFor(count, RowGrain(width), EachOf(body));
   }
+  // Runs long tasks that may fail. Returns the error of the lowest index.
+  absl::Status ParallelTry(size_t count,
+                           absl::FunctionRef<absl::Status(size_t)> task) const;
   // The sum of term(i) over [0, count). Meaningless once stopped.
   double Sum(size_t count, absl::FunctionRef<double(size_t)> term) const;
   // Runs both, at once if a thread is free.
   static void Fork(absl::FunctionRef<void()> first,
                    absl::FunctionRef<void()> second);
 
-  // Not for use inside a parallel loop.
+  // Drops a repeat. Not for use inside a parallel loop.
   void Warn(std::string code, std::string message);
   const std::vector<Warning>& warnings() const { return warnings_; }
 
@@ -67,6 +79,7 @@ class Context {
     };
   }
 
+  const Context* parent_ = nullptr;
   std::atomic<bool> stopped_ = false;
   std::vector<Warning> warnings_;
 };

@@ -6,6 +6,8 @@
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <span>
 
+#include "core/base/columns.h"
+
 namespace graphinfo {
 namespace {
 
@@ -67,6 +69,21 @@ absl::StatusOr<Buffer<uint32_t>> AscendingOrder(
           order[i] = static_cast<uint32_t>(entries[i]);
       }));
   return order;
+}
+
+absl::StatusOr<Matrix<double>> InHashedOrder(const Points& x,
+                                             const Context& context) {
+  const auto hash = [&](size_t i) {
+    uint64_t digest = 0;
+    for (size_t j = 0; j < x.dimensions(); ++j) {
+      const auto bits = std::bit_cast<uint64_t>(x(i, j));
+      digest = Digest(Digest(digest, bits), bits >> 32);
+    }
+    return static_cast<double>(digest);
+  };
+  ASSIGN_OR_RETURN(const Buffer<uint32_t> order,
+                   AscendingOrder(x.size(), hash, context));
+  return Gather(x, order, context);
 }
 
 absl::StatusOr<std::vector<uint32_t>> RandomOrder(size_t count,

@@ -6,6 +6,7 @@
 
 #include "core/base/buffer.h"
 #include "core/base/context.h"
+#include "core/base/matrix.h"
 #include "core/base/random.h"
 #include "core/base/status.h"
 
@@ -17,7 +18,11 @@ absl::StatusOr<Buffer<uint32_t>> AscendingOrder(
     size_t count, absl::FunctionRef<double(size_t)> key,
     const Context& context);
 
-// The same indices in a random order.
+// The rows in an order that depends only on their values.
+absl::StatusOr<Matrix<double>> InHashedOrder(const Points& x,
+                                             const Context& context);
+
+// The indices [0, count) in a random order.
 absl::StatusOr<std::vector<uint32_t>> RandomOrder(size_t count,
                                                   RandomStream random,
                                                   const Context& context);

@@ -3,7 +3,9 @@
 #include <Random123/philox.h>
 
 #include <algorithm>
+#include <boost/random/gamma_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
+#include <cmath>
 #include <limits>
 
 namespace graphinfo {
@@ -31,6 +33,13 @@ RandomStream::RandomStream(uint64_t seed, std::string_view purpose,
 double RandomStream::Normal() {
   Engine engine{*this};
   return boost::random::normal_distribution<double>()(engine);
+}
+
+double RandomStream::LogGamma(double shape) {
+  Engine engine{*this};
+  const double larger =
+      boost::random::gamma_distribution<double>(shape + 1)(engine);
+  return std::log(larger) + std::log(Uniform()) / shape;
 }
 
 std::vector<uint32_t> RandomStream::Choose(size_t count, size_t limit) {

@@ -31,6 +31,8 @@ class RandomStream {
                                64);
   }
   double Normal();
+  // The log of a gamma variable, since a small shape would underflow it.
+  double LogGamma(double shape);
   // `count` distinct numbers below `limit`, in random order.
   std::vector<uint32_t> Choose(size_t count, size_t limit);
 

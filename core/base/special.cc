@@ -1,5 +1,6 @@
 #include "core/base/special.h"
 
+#include <array>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
@@ -17,6 +18,18 @@ constexpr boost::math::policies::policy<
 }  // namespace
 
 double Digamma(double x) { return boost::math::digamma(x, kPolicy); }
+
+double WholeDigamma(size_t n) {
+  static const auto table = [] {
+    std::array<double, 1024> values{};
+    for (size_t i = 1; i < values.size(); ++i)
+      values[i] = Digamma(static_cast<double>(i));
+    return values;
+  }();
+  if (n < table.size()) return table[n];
+  const double inverse = 1 / static_cast<double>(n);
+  return std::log(n) - inverse * (0.5 + inverse / 12);  // Good to 1e-14.
+}
 
 double LogGamma(double x) { return boost::math::lgamma(x, kPolicy); }
 

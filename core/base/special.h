@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 // Special functions, behind one header so that Boost.Math is compiled once.
 
 namespace graphinfo {
@@ -8,6 +10,8 @@ namespace graphinfo {
 inline constexpr double kNormalEntropy = 1.4189385332046727;
 
 double Digamma(double x);
+// The same for a positive whole number, faster.
+double WholeDigamma(size_t n);
 double LogGamma(double x);
 // log(Gamma(x + s) / Gamma(x)) / s, accurate for small s; Digamma(x) at 0.
 double LogGammaSlope(double x, double s);

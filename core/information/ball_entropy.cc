@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "core/base/checks.h"
+#include "core/base/power_mean.h"
 #include "core/base/special.h"
 #include "core/information/mst_constant.h"
 #include "core/spatial/spanning_tree.h"
@@ -17,29 +18,7 @@ double LogUnitBall(Norm norm, double d) {
   return d / 2 * std::log(std::numbers::pi) - LogGamma(d / 2 + 1);
 }
 
-// log(mean exp(s v)) / s over v = value(i), and the mean of v at s = 0.
-absl::StatusOr<double> LogPowerMean(size_t count, double s,
-                                    absl::FunctionRef<double(size_t)> value,
-                                    const Context& context) {
-  const auto n = static_cast<double>(count);
-  double mean = 0;
-  if (s == 0) {
-    mean = context.Sum(count, value) / n;
-  } else {
-    Buffer<double> powers(count);
-    RETURN_IF_ERROR(context.ParallelEach(
-        count, 4, [&](size_t i) { powers[i] = s * value(i); }));
-    const double top = *std::max_element(powers.begin(), powers.end());
-    if (std::isinf(top)) return top / s;
-    const double sum = context.Sum(
-        count, [&](size_t i) { return std::expm1(powers[i] - top); });
-    mean = (top + std::log1p(sum / n)) / s;
-  }
-  RETURN_IF_ERROR(context.status());
-  return mean;
-}
-
-// The same average of the volumes of balls with the given radii.
+// The LogPowerMean of the volumes of balls with the given radii.
 absl::StatusOr<double> LogVolume(const Points& x, Norm norm, double s,
                                  size_t count,
                                  absl::FunctionRef<double(size_t)> radius,

@@ -8,7 +8,6 @@
 #include "core/base/random.h"
 #include "core/base/special.h"
 #include "core/information/gaussianize.h"
-#include "core/information/posterior.h"
 
 namespace graphinfo {
 namespace {
@@ -20,6 +19,11 @@ constexpr size_t kTrialVoters = 15;
 constexpr double kShrunk = 0.1;
 // A view must lower the Brier score by more than chance often would.
 constexpr double kMargin = 0.97;
+
+struct ClassView {
+  Matrix<double> points;
+  Matrix<double> telling;  // The columns that were not shrunk.
+};
 
 absl::StatusOr<Matrix<double>> Weighted(const Points& x,
                                         std::span<const double> weights,
@@ -115,8 +119,6 @@ struct Trial {
   const Context& context;
 };
 
-}  // namespace
-
 absl::StatusOr<ClassView> FindClassView(const Points& x, const Labels& labels,
                                         uint64_t seed, const Context& context) {
   // Trials would overfit few rows, and cost too much for many columns.
@@ -130,9 +132,7 @@ absl::StatusOr<ClassView> FindClassView(const Points& x, const Labels& labels,
   const std::vector<uint32_t> rows =
       RandomStream(seed, "view")
           .Choose(std::min(x.size(), kTrialRows), x.size());
-  Trial trial{{{}, labels.classes}, context};
-  for (const uint32_t row : rows)
-    trial.labels.of_row.push_back(labels.of_row[row]);
+  const Trial trial{labels.Rows(rows), context};
 
   const std::vector<double> all(x.dimensions(), 1);
   const Matrix<double> plain = Gather(x, rows);
@@ -148,6 +148,23 @@ absl::StatusOr<ClassView> FindClassView(const Points& x, const Labels& labels,
     return weights == all ? ClassView() : ViewOf(x, weights, context);
   ASSIGN_OR_RETURN(const Matrix<double> all_scores, NormalScores(x, context));
   return ViewOf(all_scores, weights, context);
+}
+
+}  // namespace
+
+absl::StatusOr<ClassModel> FitClasses(const Points& x, const Labels& labels,
+                                      uint64_t seed, const Context& context) {
+  ClassModel model;
+  ASSIGN_OR_RETURN(model.posterior,
+                   GaussianPosterior(x, labels, seed, context));
+  ASSIGN_OR_RETURN(ClassView view, FindClassView(x, labels, seed, context));
+  if (view.points.rows() == 0) return model;
+  ASSIGN_OR_RETURN(Posterior rival,
+                   GaussianPosterior(view.telling, labels, seed, context));
+  if (rival.performance.brier < model.posterior.performance.brier)
+    model.posterior = std::move(rival);
+  model.view = std::move(view.points);
+  return model;
 }
 
 }  // namespace graphinfo

@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "core/base/checks.h"
+#include "core/base/columns.h"
+#include "core/base/order.h"
 #include "core/information/ball_entropy.h"
+#include "core/information/entropy_sum.h"
+#include "core/information/mutual_information.h"
 #include "core/information/order_gap.h"
-#include "core/information/reference.h"
 #include "core/information/ties.h"
 #include "core/information/unround.h"
 
@@ -17,30 +20,6 @@ namespace graphinfo {
 namespace {
 
 using Statistic = absl::FunctionRef<absl::StatusOr<double>(const Points&)>;
-
-// The first `count` columns of x.
-absl::StatusOr<Matrix<double>> LeadingColumns(const Points& x, size_t count,
-                                              const Context& context) {
-  Matrix<double> part(x.size(), count);
-  RETURN_IF_ERROR(context.ParallelEach(x.size(), count, [&](size_t i) {
-    std::copy_n(x.row(i), count, part.row(i));
-  }));
-  return part;
-}
-
-// The chosen columns of `given`, then all of x.
-absl::StatusOr<Matrix<double>> Beside(const Points& given,
-                                      std::span<const size_t> columns,
-                                      const Points& x, const Context& context) {
-  Matrix<double> joint(x.size(), columns.size() + x.dimensions());
-  RETURN_IF_ERROR(
-      context.ParallelEach(x.size(), joint.columns(), [&](size_t i) {
-        for (size_t j = 0; j < columns.size(); ++j)
-          joint(i, j) = given(i, columns[j]);
-        std::copy_n(x.row(i), x.dimensions(), joint.row(i) + columns.size());
-      }));
-  return joint;
-}
 
 bool IsConstant(const Points& x, size_t column) {
   size_t i = 1;
@@ -82,28 +61,25 @@ class Estimation {
     return {.value = -std::numeric_limits<double>::infinity()};
   }
 
-  absl::StatusOr<double> Difference(const Points& joint, Statistic of_joint,
-                                    Statistic of_given) const {
-    ASSIGN_OR_RETURN(const double entropy, of_joint(joint));
-    if (conditions_.empty()) return entropy;
+  // The telling columns of `given`, then x.
+  absl::StatusOr<Matrix<double>> Joint() const {
     ASSIGN_OR_RETURN(const Matrix<double> given,
-                     LeadingColumns(joint, conditions_.size(), context_));
-    ASSIGN_OR_RETURN(const double known, of_given(given));
-    return entropy - known;
+                     SelectColumns(given_, conditions_, context_));
+    return Beside({given, x_}, context_);
   }
 
-  absl::Status AddInterval(const Points& joint, Statistic of_joint,
-                           Statistic of_given, double added_variance,
-                           EntropyEstimate& estimate) {
+  absl::Status AddInterval(const Points& joint, Statistic of_rows,
+                           double added_variance, EntropyEstimate& estimate) {
     if (!options_.interval) return absl::OkStatus();
     const auto statistic = [&](std::span<const uint32_t> rows) {
-      return Difference(Gather(joint, rows), of_joint, of_given);
+      return of_rows(Gather(joint, rows));
     };
-    ASSIGN_OR_RETURN(std::optional<double> variance,
-                     SamplingVariance(joint.size(), joint.dimensions(),
-                                      statistic, options_.seed, context_));
-    if (variance) *variance += added_variance;
-    estimate.interval = IntervalAround(estimate.value, variance, context_);
+    ASSIGN_OR_RETURN(
+        std::optional<Subsampled> spread,
+        Subsample({joint.size(), joint.dimensions(), options_.seed}, statistic,
+                  context_));
+    if (spread) spread->variance += added_variance;
+    estimate.interval = IntervalAround(estimate.value, spread, context_);
     return absl::OkStatus();
   }
 
@@ -117,24 +93,28 @@ class Estimation {
   }
 
   absl::StatusOr<EntropyEstimate> AsGiven() {
-    ASSIGN_OR_RETURN(Matrix<double> joint,
-                     Beside(given_, conditions_, x_, context_));
+    ASSIGN_OR_RETURN(Matrix<double> joint, Joint());
     if (options_.interval) {
-      ASSIGN_OR_RETURN(const Ties ties, FindTies(joint, context_));
-      ASSIGN_OR_RETURN(joint,
-                       ShuffledRows(joint, ties, options_.seed, context_));
+      ASSIGN_OR_RETURN(joint, InHashedOrder(joint, context_));
     }
-    const auto entropy = [&](const Points& rows) { return Textbook(rows); };
+    const auto entropy = [&](const Points& rows) -> absl::StatusOr<double> {
+      ASSIGN_OR_RETURN(const double all, Textbook(rows));
+      if (conditions_.empty()) return all;
+      ASSIGN_OR_RETURN(
+          const Matrix<double> given,
+          SelectColumns(rows, ColumnRange(0, conditions_.size()), context_));
+      ASSIGN_OR_RETURN(const double known, Textbook(given));
+      return all - known;
+    };
     EntropyEstimate estimate;
-    ASSIGN_OR_RETURN(estimate.value, Difference(joint, entropy, entropy));
+    ASSIGN_OR_RETURN(estimate.value, entropy(joint));
     if (!std::isfinite(estimate.value)) {
-      return Invalid(
-          x_.name(),
-          ": repeated rows put neighbours at distance 0, where this estimator "
-          "is "
-          "undefined; the estimator \"auto\" allows for rounding and copies");
+      return Invalid(x_.name(),
+                     ": repeated rows put neighbours at distance 0, where this "
+                     "estimator is undefined; the estimator \"auto\" allows "
+                     "for rounding and copies");
     }
-    RETURN_IF_ERROR(AddInterval(joint, entropy, entropy, 0, estimate));
+    RETURN_IF_ERROR(AddInterval(joint, entropy, 0, estimate));
     return estimate;
   }
 
@@ -147,27 +127,51 @@ class Estimation {
         " columns; entropy needs more rows than columns + 1, and than k");
   }
 
-  // Dithering a label gives it sharp edges, which blur in many dimensions and
-  // leave its conditional entropy far too high.
-  absl::Status CheckNotLabels() const {
+  // Dithering a label gives it sharp edges, which blur in many dimensions. So
+  // for x of few values, this is H(x) - I(x; given).
+  absl::StatusOr<std::optional<EntropyEstimate>> OfLabels() {
     constexpr size_t kMaxLabels = 20;
-    if (conditions_.empty()) return absl::OkStatus();
+    if (conditions_.empty()) return std::nullopt;
     ASSIGN_OR_RETURN(const Ties ties, FindTies(x_, context_));
     if (ties.groups() > kMaxLabels || 2 * ties.groups() > x_.size())
-      return absl::OkStatus();
-    return Invalid(x_.name(), ": takes only ", ties.groups(),
-                   " values; conditional entropy is for measurements, and "
-                   "BayesError says how well labels can be predicted");
+      return std::nullopt;
+    const Labels labels = ties.Classes();
+    const std::vector<double> classes(labels.of_row.begin(),
+                                      labels.of_row.end());
+    ASSIGN_OR_RETURN(
+        const DependenceEstimate shared,
+        MutualInformation(given_, {Points(classes.data(), x_.size(), 1), true},
+                          NoColumns(x_),
+                          {.k = options_.neighbors.k,
+                           .interval = options_.interval,
+                           .seed = options_.seed},
+                          context_));
+    context_.Warn(
+        "discrete",
+        absl::StrCat(
+            x_.name(), " takes only ", labels.classes,
+            " values, so this is the entropy of classes, not of a density"));
+    const double entropy = labels.Entropy();
+    EntropyEstimate estimate{.value = std::max(0.0, entropy - shared.value),
+                             .reference = shared.reference};
+    if (shared.bias_correction)
+      estimate.bias_correction = 0 - *shared.bias_correction;
+    if (const auto& interval = shared.interval)
+      estimate.interval =
+          Interval{entropy - interval->upper, entropy - interval->lower}.Within(
+              0, entropy);
+    return estimate;
   }
 
   absl::StatusOr<EntropyEstimate> Automatic() {
-    RETURN_IF_ERROR(CheckNotLabels());
-    ASSIGN_OR_RETURN(Matrix<double> joint,
-                     Beside(given_, conditions_, x_, context_));
+    ASSIGN_OR_RETURN(const std::optional<EntropyEstimate> of_labels,
+                     OfLabels());
+    if (of_labels) return *of_labels;
+    ASSIGN_OR_RETURN(Matrix<double> joint, Joint());
     RETURN_IF_ERROR(CheckEnoughRows(joint.rows(), joint.columns()));
     ASSIGN_OR_RETURN(Ties ties, FindTies(joint, context_));
     ASSIGN_OR_RETURN(const std::optional<size_t> dependent,
-                     FindDependentColumn(joint, ties, context_));
+                     FindDependentColumn(joint, context_));
     if (dependent && *dependent >= conditions_.size()) {
       return NoDensity(*dependent - conditions_.size(),
                        "is a linear function of other columns");
@@ -189,38 +193,28 @@ class Estimation {
                             levels.counts[*atom], " rows"));
       }
     }
-    ASSIGN_OR_RETURN(joint, Unrounded(ties, copies, options_.seed, context_));
+    ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
+                     RandomRows(ties, copies, options_.seed, context_));
+    ASSIGN_OR_RETURN(joint,
+                     Dithered(ties.columns, rows, options_.seed, context_));
+    WarnOfCopies(rows.size(), x_.size(), context_);
+    WarnOfRounding(ties.columns, rows.size(), context_);
     ties = {};
     RETURN_IF_ERROR(CheckEnoughRows(joint.rows(), joint.columns()));
     return Calibrated(joint);
   }
 
   absl::StatusOr<EntropyEstimate> Calibrated(const Points& joint) {
-    EntropyEstimate estimate{.bias_correction = 0, .misfit = 0};
-    double variance = 0;
-    // Adds the entropy of `rows` with a sign, and returns its reference.
-    const auto add = [&](const Points& rows,
-                         double sign) -> absl::StatusOr<Reference> {
-      ASSIGN_OR_RETURN(
-          Reference reference,
-          Reference::Choose(rows, options_.neighbors, options_.seed, context_));
-      ASSIGN_OR_RETURN(const Reference::Calibrated term,
-                       reference.Entropy(rows, context_));
-      estimate.value += sign * term.value;
-      *estimate.bias_correction -= sign * term.bias;
-      *estimate.misfit += sign * term.misfit;
-      absl::StrAppend(&estimate.reference,
-                      sign > 0 ? "" : "; for given: ", reference.Describe());
-      variance += term.bias_variance;
-      return reference;
-    };
-    ASSIGN_OR_RETURN(const Reference of_joint, add(joint, 1));
-    Reference of_given;
-    if (!conditions_.empty()) {
-      ASSIGN_OR_RETURN(const Matrix<double> given,
-                       LeadingColumns(joint, conditions_.size(), context_));
-      ASSIGN_OR_RETURN(of_given, add(given, -1));
-    }
+    ASSIGN_OR_RETURN(
+        const EntropySum sum,
+        EntropySum::Fit(joint,
+                        {{"", ColumnRange(0, joint.dimensions()), 1},
+                         {"given", ColumnRange(0, conditions_.size()), -1}},
+                        options_.neighbors, options_.seed, context_));
+    EntropyEstimate estimate{.value = sum.total().value,
+                             .reference = sum.Describe(),
+                             .bias_correction = 0 - sum.total().bias,
+                             .misfit = sum.total().misfit};
     std::optional<OrderGap> gap;
     if (alpha_ != 1) {
       ASSIGN_OR_RETURN(gap, OrderGap::Calibrate(
@@ -237,12 +231,10 @@ class Estimation {
     RETURN_IF_ERROR(AddInterval(
         joint,
         [&](const Points& rows) -> absl::StatusOr<double> {
-          ASSIGN_OR_RETURN(const double shannon,
-                           of_joint.RawEntropy(rows, context_));
+          ASSIGN_OR_RETURN(const double shannon, sum.Raw(rows, context_));
           return of_order(rows, shannon);
         },
-        [&](const Points& rows) { return of_given.RawEntropy(rows, context_); },
-        variance, estimate));
+        sum.total().bias_variance, estimate));
     return estimate;
   }
 
@@ -267,13 +259,7 @@ absl::StatusOr<EntropyEstimate> Estimate(const Points& x, const Points& given,
     return Invalid("norm: the mst estimator needs the Euclidean norm");
   }
   absl::StatusOr<EntropyEstimate> estimate =
-      Estimation(x, given, options, context).Run();
-  if (absl::IsFailedPrecondition(estimate.status())) {
-    return Invalid(x.name(),
-                   ": the rows span too many orders of magnitude, or lie too "
-                   "near a curve, for a density to be "
-                   "measured; look for outliers and no-data markers");
-  }
+      ExplainFlatness(x, Estimation(x, given, options, context).Run());
   RETURN_IF_ERROR(estimate.status());
   const double s = 1 - options.alpha;
   if (options.kind != EntropyKind::kTsallis || s == 0) return estimate;
@@ -289,7 +275,7 @@ absl::StatusOr<EntropyEstimate> Estimate(const Points& x, const Points& given,
 absl::StatusOr<EntropyEstimate> Entropy(const Points& x,
                                         const EntropyOptions& options,
                                         Context& context) {
-  return Estimate(x, Points(nullptr, x.size(), 0), options, context);
+  return Estimate(x, NoColumns(x), options, context);
 }
 
 absl::StatusOr<EntropyEstimate> ConditionalEntropy(
@@ -298,12 +284,7 @@ absl::StatusOr<EntropyEstimate> ConditionalEntropy(
   if (options.kind != EntropyKind::kShannon)
     return Invalid(given.name(),
                    ": only Shannon entropy has a conditional form");
-  if (given.size() != x.size()) {
-    return Invalid(given.name(), ": has ", given.size(), " rows, but ",
-                   x.name(), " has ", x.size(),
-                   "; both must describe the same observations");
-  }
-  RETURN_IF_ERROR(CheckPoints(given, 2, context).status());
+  RETURN_IF_ERROR(CheckObservations(x, given, context));
   return Estimate(x, given, options, context);
 }
 

@@ -34,6 +34,16 @@ inline absl::Status TooFlat() {
   return absl::FailedPreconditionError("the sample is too flat");
 }
 
+// The same result, with that failure put as a fault of the input.
+template <typename T>
+absl::StatusOr<T> ExplainFlatness(const Points& x, absl::StatusOr<T> result) {
+  if (!absl::IsFailedPrecondition(result.status())) return result;
+  return Invalid(
+      x.name(),
+      ": the rows span too many orders of magnitude, or lie too near a curve, "
+      "for a density to be measured; look for outliers and no-data markers");
+}
+
 // Fails with TooFlat() where the step cannot be taken. Rows
 // must be in random order, since some fits read only the first.
 absl::StatusOr<Mapped> Apply(Step step, const Points& x,

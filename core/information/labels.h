@@ -2,20 +2,30 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <vector>
+
+#include "core/base/matrix.h"
+#include "core/base/status.h"
 
 namespace graphinfo {
 
 // The class of each row, from 0 to classes - 1.
 struct Labels {
-  std::vector<size_t> Sizes() const {
-    std::vector<size_t> sizes(classes);
-    for (const uint32_t label : of_row) ++sizes[label];
-    return sizes;
-  }
+  std::vector<size_t> Sizes() const;
+  // The rows of each class.
+  std::vector<std::vector<uint32_t>> Members() const;
+  // Of the classes' shares of the rows, in nats.
+  double Entropy() const;
+  Labels Rows(std::span<const uint32_t> rows) const;
 
   std::vector<uint32_t> of_row;
   size_t classes = 0;
+  std::vector<std::string> names = {};  // Of the classes, where they are known.
 };
+
+// Requires a label for each row of x, and a mean class size of at least 2.
+absl::Status CheckLabels(const Points& x, const Labels& labels);
 
 }  // namespace graphinfo

@@ -105,4 +105,25 @@ absl::StatusOr<Levels> FindLevels(const Points& x, size_t column,
   return levels;
 }
 
+absl::StatusOr<std::vector<Levels>> FindAllLevels(const Points& x,
+                                                  const Context& context) {
+  std::vector<Levels> columns(x.dimensions());
+  RETURN_IF_ERROR(context.ParallelTry(columns.size(), [&](size_t j) {
+    ASSIGN_OR_RETURN(columns[j], FindLevels(x, j, context));
+    return absl::OkStatus();
+  }));
+  return columns;
+}
+
+absl::Status Standardize(Matrix<double>& x, const Context& context) {
+  for (size_t j = 0; j < x.columns(); ++j) {
+    ASSIGN_OR_RETURN(const Levels levels, FindLevels(x, j, context));
+    const double centre = levels.Median();
+    const double spread = levels.size() > 1 ? levels.Spread() : 1;
+    RETURN_IF_ERROR(context.ParallelEach(
+        x.rows(), 1, [&](size_t i) { x(i, j) = (x(i, j) - centre) / spread; }));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace graphinfo

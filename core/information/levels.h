@@ -34,5 +34,10 @@ struct Levels {
 
 absl::StatusOr<Levels> FindLevels(const Points& x, size_t column,
                                   const Context& context);
+absl::StatusOr<std::vector<Levels>> FindAllLevels(const Points& x,
+                                                  const Context& context);
+
+// Takes the median off each column, and divides it by its Spread().
+absl::Status Standardize(Matrix<double>& x, const Context& context);
 
 }  // namespace graphinfo

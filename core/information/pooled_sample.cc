@@ -6,6 +6,7 @@
 
 #include "core/base/checks.h"
 #include "core/base/random.h"
+#include "core/information/unround.h"
 
 namespace graphinfo {
 
@@ -64,11 +65,7 @@ absl::Status PooledSample::DropCopies(const Labels& labels, Context& context) {
   RETURN_IF_ERROR(AddVertices(labels, AtomSize(), context));
   if (std::ranges::min(class_sizes_) < 2)
     return AddVertices(labels, 1, context);
-  if (size() < rows) {
-    context.Warn("copied_rows",
-                 absl::StrCat(rows - size(), " of ", rows,
-                              " rows are copies of others and were left out"));
-  }
+  WarnOfCopies(size(), rows, context);
   return absl::OkStatus();
 }
 
@@ -228,6 +225,25 @@ double PooledSample::CrossChance(size_t a, size_t b) const {
   }
   return 1 - static_cast<double>(alike) /
                  static_cast<double>(GroupSize(g) * (GroupSize(h) - self));
+}
+
+void PooledSample::AddLabelChances(size_t a, size_t b, double weight,
+                                   Matrix<double>& table) const {
+  const size_t g = group_of_[a];
+  const size_t h = group_of_[b];
+  const size_t self = g == h ? 1 : 0;
+  const double each =
+      weight / static_cast<double>(GroupSize(g) * (GroupSize(h) - self));
+  for (const Tally& first : Tallies(g)) {
+    for (const Tally& second : Tallies(h)) {
+      const bool alike = first.label == second.label;
+      const double chance =
+          each * first.count *
+          static_cast<double>(second.count - (alike ? self : 0));
+      table(first.label, second.label) += chance;
+      if (!alike) table(second.label, first.label) += chance;
+    }
+  }
 }
 
 }  // namespace graphinfo

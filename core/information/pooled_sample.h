@@ -53,6 +53,7 @@ class PooledSample {
 
   size_t size() const { return rows_.size(); }
   std::span<const size_t> class_sizes() const { return class_sizes_; }
+  std::span<const Levels> columns() const { return ties_.columns; }
   bool rescaled() const { return rescaled_; }
   // Whether some column repeats a value, so that the noise may matter.
   bool has_ties() const;
@@ -69,6 +70,10 @@ class PooledSample {
   std::vector<uint32_t> DrawLabels() const;
   // The chance, over that order, that two vertices have different labels.
   double CrossChance(size_t a, size_t b) const;
+  // Adds the chance of each pair of labels, times `weight`, to a symmetric
+  // table.
+  void AddLabelChances(size_t a, size_t b, double weight,
+                       Matrix<double>& table) const;
 
  private:
   // Equal points, at consecutive vertices.

@@ -12,42 +12,64 @@ namespace graphinfo {
 namespace {
 
 constexpr size_t kPairs = 10;
-constexpr double kStudentQuantile =
-    2.228;  // 97.5%, on kPairs degrees of freedom.
+// 97.5%, on kPairs degrees of freedom.
+constexpr double kStudentQuantile = 2.228;
+
+// Two subsamples, one after the other.
+std::vector<uint32_t> PairOf(const Subsampling& plan, size_t size,
+                             size_t pair) {
+  RandomStream random(plan.seed, "subsamples", pair);
+  if (plan.window == 0) return random.Choose(2 * size, plan.rows);
+  std::vector<uint32_t> rows(2 * size);
+  const size_t first = random.Below(plan.rows);
+  for (size_t i = 0; i < rows.size(); ++i)
+    rows[i] = (first + i % size + i / size * (plan.rows / 2)) % plan.rows;
+  return rows;
+}
 
 }  // namespace
 
-absl::StatusOr<std::optional<double>> SamplingVariance(
-    size_t n, size_t d,
-    absl::FunctionRef<absl::StatusOr<double>(std::span<const uint32_t>)>
-        statistic,
-    uint64_t seed, const Context& context) {
-  const size_t size = std::min(n / 2, std::max<size_t>(1000, 20 * d));
-  std::array<double, kPairs> differences{};
+Interval Interval::Within(double lowest, double highest) const {
+  return {std::clamp(lower, lowest, highest),
+          std::clamp(upper, lowest, highest)};
+}
+
+absl::StatusOr<std::optional<Subsampled>> Subsample(const Subsampling& plan,
+                                                    RowStatistic statistic,
+                                                    const Context& context) {
+  const size_t size =
+      std::min(plan.rows / 2,
+               std::max({size_t{1000}, 20 * plan.columns, 20 * plan.window,
+                         200 * plan.rows / plan.rarest}));
+  if (size < 3) return std::nullopt;
+  std::array<std::array<double, 2>, kPairs> values{};
   RETURN_IF_ERROR(context.ParallelFor(kPairs, 1, [&](size_t pair, size_t) {
-    const std::vector<uint32_t> rows =
-        RandomStream(seed, "subsamples", pair).Choose(2 * size, n);
-    differences[pair] = statistic(std::span(rows).first(size)).value_or(NAN) -
-                        statistic(std::span(rows).last(size)).value_or(NAN);
+    const std::vector<uint32_t> rows = PairOf(plan, size, pair);
+    values[pair] = {statistic(std::span(rows).first(size)).value_or(NAN),
+                    statistic(std::span(rows).last(size)).value_or(NAN)};
   }));
-  const double squares = std::inner_product(
-      differences.begin(), differences.end(), differences.begin(), 0.0);
-  if (!std::isfinite(squares) || size < 3) return std::nullopt;
-  return squares / (2 * kPairs) * static_cast<double>(size) /
-         static_cast<double>(n);
+  Subsampled spread{};
+  for (const auto [a, b] : values) {
+    spread.variance += (a - b) * (a - b) / (2 * kPairs) *
+                       static_cast<double>(size) /
+                       static_cast<double>(plan.rows);
+    spread.mean += (a + b) / (2 * kPairs);
+  }
+  return std::isfinite(spread.variance) ? std::optional(spread) : std::nullopt;
 }
 
 std::optional<Interval> IntervalAround(double value,
-                                       std::optional<double> variance,
-                                       Context& context) {
-  if (!variance) {
+                                       const std::optional<Subsampled>& spread,
+                                       Context& context, Interval range) {
+  if (!spread) {
     context.Warn("no_interval",
                  "half of the rows are too few for an estimate, so there is no "
                  "interval");
     return std::nullopt;
   }
-  const double reach = kStudentQuantile * std::sqrt(*variance);
-  return Interval{value - reach, value + reach};
+  const double reach = kStudentQuantile * std::sqrt(spread->variance);
+  return Interval{value - reach, value + reach}.Within(range.lower,
+                                                       range.upper);
 }
 
 }  // namespace graphinfo

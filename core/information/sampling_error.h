@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -11,24 +12,45 @@
 namespace graphinfo {
 
 struct Interval {
+  Interval Within(double lowest, double highest) const;
+
   double lower;
   double upper;
 };
 
-// The variance of a statistic of n rows in d dimensions, from its differences
-// between disjoint random subsamples: halves, or less of a large table. The
-// bootstrap will not do, since a resampled row is its own nearest neighbour.
+struct Subsampling {
+  size_t rows;
+  size_t columns;
+  uint64_t seed;
+  // Above 0 for a time series whose rows persist this long. Subsamples are
+  // then unbroken stretches.
+  size_t window = 0;
+  // The rows of the smallest group that each subsample needs its share of.
+  size_t rarest = rows;
+};
+
+struct Subsampled {
+  double variance;  // Of the statistic on all the rows.
+  double mean;      // On the subsamples.
+};
+
+using RowStatistic =
+    absl::FunctionRef<absl::StatusOr<double>(std::span<const uint32_t> rows)>;
+
+// Finds a variance from the statistic's differences between disjoint random
+// subsamples: halves, or less of a large table. The bootstrap will not do,
+// since a resampled row is its own nearest neighbour.
 //
 // Nothing if the statistic fails or is not finite on a subsample.
-absl::StatusOr<std::optional<double>> SamplingVariance(
-    size_t n, size_t d,
-    absl::FunctionRef<absl::StatusOr<double>(std::span<const uint32_t> rows)>
-        statistic,
-    uint64_t seed, const Context& context);
+absl::StatusOr<std::optional<Subsampled>> Subsample(const Subsampling& plan,
+                                                    RowStatistic statistic,
+                                                    const Context& context);
 
-// The 95% interval for such a variance; without one, a warning.
+// The 95% interval for such a variance; without one, a warning. `value`
+// must be within `range`.
 std::optional<Interval> IntervalAround(double value,
-                                       std::optional<double> variance,
-                                       Context& context);
+                                       const std::optional<Subsampled>& spread,
+                                       Context& context,
+                                       Interval range = {-HUGE_VAL, HUGE_VAL});
 
 }  // namespace graphinfo

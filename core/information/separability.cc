@@ -2,11 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "core/base/checks.h"
+
+#include "core/information/ball_ensemble.h"
 #include "core/information/class_view.h"
 #include "core/information/pooled_sample.h"
 #include "core/information/posterior.h"
+#include "core/information/significance.h"
 #include "core/spatial/spanning_tree.h"
 
 namespace graphinfo {
@@ -55,22 +59,28 @@ class Overlap {
 
   double value() const { return value_; }
   double cross_edges() const { return cross_edges_; }
+  Matrix<double> TakeClassEdges() { return std::move(class_edges_); }
   const PooledSample& sample() const { return sample_; }
   bool has_model() const { return model_.chances.rows() > 0; }
   const Performance& model() const { return model_.performance; }
+  absl::StatusOr<double> Ensemble(std::span<const uint32_t> rows,
+                                  const Context& context) const {
+    return EnsembleBayesError(Gather(points_, rows), labels_.Rows(rows),
+                              context);
+  }
   absl::StatusOr<Performance> Vote(const Context& context) const {
     return NeighborVote(points_, labels_, kMaxVoters, seed_, context);
   }
 
   // Of s, or of s over its value for labels that ignore x.
-  absl::StatusOr<std::optional<double>> Variance(bool relative,
-                                                 const Context& context) const {
+  absl::StatusOr<std::optional<Subsampled>> Spread(
+      bool relative, const Context& context) const {
     const auto statistic =
         [&](std::span<const uint32_t> rows) -> absl::StatusOr<double> {
       ASSIGN_OR_RETURN(
           const SpanningTrees tree,
           MinimumSpanningTrees(Gather(points_, rows), {}, context));
-      Labels own{{}, labels_.classes};
+
       double edges = 0;
       double brier = 0;
       for (size_t e = 0; e < tree.edges.rows(); ++e) {
@@ -80,41 +90,44 @@ class Overlap {
             (labels_.of_row[a] != labels_.of_row[b] ? 1 : 0) + ModelTerm(a, b);
       }
       for (const uint32_t row : rows) {
-        own.of_row.push_back(labels_.of_row[row]);
         if (has_model())
           brier += BrierOf({model_.chances.row(row), labels_.classes},
                            labels_.of_row[row]);
       }
-      const double s = (has_model() ? std::min(edges, brier) : edges) /
-                       static_cast<double>(rows.size());
-      return s / (relative ? BlindOverlap(own.Sizes()) : 1);
+      const auto n = static_cast<double>(rows.size());
+      const double s = Combine(edges / n, brier / n, n);
+      return s / (relative ? BlindOverlap(labels_.Rows(rows).Sizes()) : 1);
     };
-    ASSIGN_OR_RETURN(const std::optional<double> variance,
-                     SamplingVariance(points_.rows(), points_.columns(),
-                                      statistic, seed_, context));
-    if (!variance) return variance;
+    ASSIGN_OR_RETURN(std::optional<Subsampled> spread,
+                     Subsample({points_.rows(), points_.columns(), seed_},
+                               statistic, context));
+    if (!spread) return spread;
     // Subsamples can agree on a handful of cross edges; such a count is
     // Poisson.
     const double edge =
         1 / (static_cast<double>(sample_.size()) *
              (relative ? BlindOverlap(sample_.class_sizes()) : 1));
-    return std::max(*variance, std::min(cross_edges_ + 1, 10.0) * edge * edge);
+    spread->variance = std::max(spread->variance,
+                                std::min(cross_edges_ + 1, 10.0) * edge * edge);
+    return spread;
   }
 
  private:
   absl::Status FitModel(const Context& context) {
-    ASSIGN_OR_RETURN(model_,
-                     GaussianPosterior(points_, labels_, seed_, context));
-    ASSIGN_OR_RETURN(ClassView view,
-                     FindClassView(points_, labels_, seed_, context));
-    viewed_ = view.points.rows() > 0;
-    if (!viewed_) return absl::OkStatus();
-    ASSIGN_OR_RETURN(Posterior rival,
-                     GaussianPosterior(view.telling, labels_, seed_, context));
-    if (rival.performance.brier < model_.performance.brier)
-      model_ = std::move(rival);
-    points_ = std::move(view.points);
+    ASSIGN_OR_RETURN(ClassModel fit,
+                     FitClasses(points_, labels_, seed_, context));
+    model_ = std::move(fit.posterior);
+    viewed_ = fit.view.rows() > 0;
+    if (viewed_) points_ = std::move(fit.view);
     return absl::OkStatus();
+  }
+
+  // The model's own score is too high where it fits badly, and otherwise less
+  // noisy than the tree's.
+  double Combine(double tree, double brier, double rows) const {
+    if (!has_model()) return tree;
+    const double gain = std::max(0.0, brier - tree);
+    return brier - gain * Trust(gain, brier / std::sqrt(rows));
   }
 
   // What the model adds to an edge's 0 or 1.
@@ -134,6 +147,9 @@ class Overlap {
                              ? std::clamp<size_t>(8192 / sample_.size(), 1, 16)
                              : 1;
     double model_terms = 0;
+    if (labels_.classes <= kMaxTabledClasses)
+      class_edges_ = {labels_.classes, labels_.classes};
+    std::ranges::fill(class_edges_.values(), 0);
     for (size_t draw = 0; draw < draws; ++draw) {
       Matrix<double> redrawn;
       if (draw > 0) {
@@ -146,6 +162,12 @@ class Overlap {
       cross_edges_ += context.Sum(edges.rows(), [&](size_t e) {
         return sample_.CrossChance(edges(e, 0), edges(e, 1));
       });
+      if (class_edges_.rows() > 0) {
+        RETURN_IF_ERROR(context.SerialEach(edges.rows(), 8, [&](size_t e) {
+          sample_.AddLabelChances(edges(e, 0), edges(e, 1),
+                                  1 / static_cast<double>(draws), class_edges_);
+        }));
+      }
       model_terms += context.Sum(edges.rows(), [&](size_t e) {
         return ModelTerm(edges(e, 0), edges(e, 1));
       });
@@ -154,8 +176,8 @@ class Overlap {
     value_ =
         std::max(0.0, cross_edges_ + model_terms / static_cast<double>(draws)) /
         static_cast<double>(sample_.size());
-    // The model's own score is the nearer to s where it fits well.
-    if (has_model()) value_ = std::min(value_, model_.performance.brier);
+    value_ = Combine(value_, model_.performance.brier,
+                     static_cast<double>(sample_.size()));
     return context.status();
   }
 
@@ -165,25 +187,10 @@ class Overlap {
   Posterior model_;
   bool viewed_ = false;  // Whether points_ is a ClassView.
   uint64_t seed_ = 0;
+  Matrix<double> class_edges_;
   double cross_edges_ = 0;
   double value_ = 0;
 };
-
-absl::Status CheckLabels(const Points& x, const Labels& labels) {
-  if (labels.of_row.size() != x.size()) {
-    return Invalid("labels: has ", labels.of_row.size(), " rows, but ",
-                   x.name(), " has ", x.size(),
-                   "; give one label for each row");
-  }
-  if (labels.classes < 2)
-    return Invalid("labels: all are the same; at least two classes are needed");
-  if (2 * labels.classes > x.size()) {
-    return Invalid("labels: ", x.size(), " rows fall in ", labels.classes,
-                   " classes, so the mean class size is below 2; labels must "
-                   "name classes, not rows or measurements");
-  }
-  return absl::OkStatus();
-}
 
 // The lower bound for an overlap of s.
 double LowerBound(double s, std::span<const size_t> sizes) {
@@ -219,11 +226,34 @@ absl::StatusOr<BayesErrorEstimate> TextbookBayesError(const Overlap& overlap,
   };
   BayesErrorEstimate estimate = bounds(overlap.value());
   if (!interval) return estimate;
-  ASSIGN_OR_RETURN(const std::optional<double> variance,
-                   overlap.Variance(false, context));
-  if (const auto s = IntervalAround(overlap.value(), variance, context)) {
+  ASSIGN_OR_RETURN(const std::optional<Subsampled> spread,
+                   overlap.Spread(false, context));
+  if (const auto s = IntervalAround(overlap.value(), spread, context)) {
     estimate.interval = {bounds(s->lower).value, bounds(s->upper).value};
+    estimate.drift = overlap.value() - spread->mean;
   }
+  return estimate;
+}
+
+absl::StatusOr<BayesErrorEstimate> NoshadBayesError(const Overlap& overlap,
+                                                    const Subsampling& plan,
+                                                    bool interval,
+                                                    Context& context) {
+  ASSIGN_OR_RETURN(BayesErrorEstimate estimate,
+                   TextbookBayesError(overlap, false, context));
+  const auto statistic = [&](std::span<const uint32_t> rows) {
+    return overlap.Ensemble(rows, context);
+  };
+  std::vector<uint32_t> all(plan.rows);
+  std::iota(all.begin(), all.end(), 0);
+  ASSIGN_OR_RETURN(const double raw, statistic(all));
+  const Interval range{0, GuessingError(overlap.sample())};
+  estimate.value = std::clamp(raw, range.lower, range.upper);
+  if (!interval) return estimate;
+  ASSIGN_OR_RETURN(const std::optional<Subsampled> spread,
+                   Subsample(plan, statistic, context));
+  estimate.interval = IntervalAround(estimate.value, spread, context, range);
+  if (spread) estimate.drift = raw - spread->mean;
   return estimate;
 }
 
@@ -237,11 +267,10 @@ absl::StatusOr<BayesErrorEstimate> AutoBayesError(const Overlap& overlap,
           : vote;
   const Interval errors =
       ShareInterval(best.error, static_cast<double>(best.rows), 1.96);
-  ASSIGN_OR_RETURN(const std::optional<double> variance,
-                   overlap.Variance(false, context));
-  const Interval s = variance
-                         ? *IntervalAround(overlap.value(), variance, context)
-                         : Interval{0, 1};
+  ASSIGN_OR_RETURN(const std::optional<Subsampled> spread,
+                   overlap.Spread(false, context));
+  const Interval s = spread ? *IntervalAround(overlap.value(), spread, context)
+                            : Interval{0, 1};
   const std::span<const size_t> sizes = overlap.sample().class_sizes();
   const double guessing =
       std::min(ShareInterval(GuessingError(overlap.sample()),
@@ -255,6 +284,7 @@ absl::StatusOr<BayesErrorEstimate> AutoBayesError(const Overlap& overlap,
   BayesErrorEstimate estimate{std::min(best.error, upper),
                               std::min(lower, upper), upper};
   estimate.classifier = best.name;
+  if (spread) estimate.drift = overlap.value() - spread->mean;
   if (interval) estimate.interval = errors;
   return estimate;
 }
@@ -274,12 +304,10 @@ absl::StatusOr<DivergenceEstimate> HenzePenrose(
       overlap.sample().classes_coincide() ? 0 : std::max(raw, 0.0), raw,
       overlap.cross_edges()};
   if (!options.interval) return estimate;
-  ASSIGN_OR_RETURN(const std::optional<double> variance,
-                   overlap.Variance(true, context));
-  if (const auto interval = IntervalAround(estimate.value, variance, context)) {
-    estimate.interval = {std::max(interval->lower, 0.0),
-                         std::min(interval->upper, 1.0)};
-  }
+  ASSIGN_OR_RETURN(const std::optional<Subsampled> spread,
+                   overlap.Spread(true, context));
+  estimate.interval = IntervalAround(estimate.value, spread, context, {0, 1});
+  if (spread) estimate.drift = raw - (1 - spread->mean);
   return estimate;
 }
 
@@ -288,15 +316,55 @@ absl::StatusOr<BayesErrorEstimate> BayesError(
     Context& context) {
   RETURN_IF_ERROR(CheckPoints(x, 4, context).status());
   RETURN_IF_ERROR(CheckLabels(x, labels));
-  ASSIGN_OR_RETURN(const Overlap overlap,
+  if (labels.classes < 2)
+    return Invalid("labels: all are the same; at least two classes are needed");
+  ASSIGN_OR_RETURN(Overlap overlap,
                    Overlap::Measure(x, labels, options, context));
   const auto estimator = options.estimator == SeparabilityEstimator::kAuto
                              ? AutoBayesError
                              : TextbookBayesError;
-  ASSIGN_OR_RETURN(BayesErrorEstimate estimate,
-                   estimator(overlap, options.interval, context));
+  ASSIGN_OR_RETURN(
+      BayesErrorEstimate estimate,
+      options.estimator == SeparabilityEstimator::kEnsemble
+          ? NoshadBayesError(overlap, {x.size(), x.dimensions(), options.seed},
+                             options.interval, context)
+          : estimator(overlap, options.interval, context));
   estimate.cross_edges = overlap.cross_edges();
+  estimate.class_edges = overlap.TakeClassEdges();
   return estimate;
+}
+
+absl::StatusOr<Matrix<double>> PairwiseBayesError(
+    const Points& x, const Labels& labels, const SeparabilityOptions& options,
+    const Context& context) {
+  const size_t classes = labels.classes;
+  if (classes > kMaxTabledClasses)
+    return TooLarge("pairwise: is limited to ", kMaxTabledClasses,
+                    " classes, and there are ", classes);
+  const std::vector<std::vector<uint32_t>> members = labels.Members();
+  Matrix<double> errors(classes, classes);
+  std::ranges::fill(errors.values(), 0);
+  RETURN_IF_ERROR(context.ParallelTry(classes * classes, [&](size_t cell) {
+    const size_t a = cell / classes;
+    const size_t b = cell % classes;
+    if (a >= b) return absl::OkStatus();
+    std::vector<uint32_t> rows = members[a];
+    rows.insert(rows.end(), members[b].begin(), members[b].end());
+    Labels two{std::vector<uint32_t>(members[a].size()), 2};
+    two.of_row.resize(rows.size(), 1);
+    Context own(&context);
+    double error = NAN;  // For too few rows.
+    if (rows.size() >= 4) {
+      ASSIGN_OR_RETURN(
+          const BayesErrorEstimate estimate,
+          BayesError(Gather(x, rows), two,
+                     {options.estimator, false, options.seed}, own));
+      error = estimate.value;
+    }
+    errors(a, b) = errors(b, a) = error;
+    return absl::OkStatus();
+  }));
+  return errors;
 }
 
 }  // namespace graphinfo

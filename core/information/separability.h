@@ -22,6 +22,8 @@ enum class SeparabilityEstimator {
   kAuto,
   // The textbook estimate, on the data as given.
   kMst,
+  // For BayesError: ball_ensemble.h, beside the bounds of kMst.
+  kEnsemble,
 };
 
 struct SeparabilityOptions {
@@ -35,6 +37,8 @@ struct DivergenceEstimate {
   double raw_value;  // Before clipping.
   double cross_edges;
   std::optional<Interval> interval = {};
+  // raw_value less its mean on the interval's subsamples.
+  std::optional<double> drift = {};
 };
 
 // The Henze-Penrose divergence 1 - integral f g / (p f + q g), where p and q
@@ -42,6 +46,8 @@ struct DivergenceEstimate {
 absl::StatusOr<DivergenceEstimate> HenzePenrose(
     const Points& x, const Points& y, const SeparabilityOptions& options,
     Context& context);
+
+inline constexpr size_t kMaxTabledClasses = 200;
 
 struct BayesErrorEstimate {
   // The held-out error of `classifier`; for kMst, the middle of the bounds.
@@ -51,6 +57,11 @@ struct BayesErrorEstimate {
   double cross_edges = 0;
   std::optional<Interval> interval = {};
   std::string classifier = {};
+  // R / N less its mean on subsamples.
+  std::optional<double> drift = {};
+  // The edges between each two classes, and within each. Without rows beyond
+  // kMaxTabledClasses.
+  Matrix<double> class_edges = {};
 };
 
 // With K classes and s = R / N (Berisha et al.; Sekeh, Oselio and Hero):
@@ -62,5 +73,10 @@ struct BayesErrorEstimate {
 absl::StatusOr<BayesErrorEstimate> BayesError(
     const Points& x, const Labels& labels, const SeparabilityOptions& options,
     Context& context);
+
+// The Bayes error between each two classes on their own.
+absl::StatusOr<Matrix<double>> PairwiseBayesError(
+    const Points& x, const Labels& labels, const SeparabilityOptions& options,
+    const Context& context);
 
 }  // namespace graphinfo

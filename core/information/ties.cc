@@ -34,16 +34,28 @@ absl::StatusOr<Matrix<double>> CellCoordinates(const Ties& ties,
 
 }  // namespace
 
-absl::StatusOr<Ties> FindTies(const Points& x, const Context& context) {
-  const size_t n = x.size();
-  Ties ties{{}, Buffer<uint32_t>(n), {}};
-  for (size_t j = 0; j < x.dimensions(); ++j) {
-    ASSIGN_OR_RETURN(ties.columns.emplace_back(), FindLevels(x, j, context));
+Labels Ties::Classes() const {
+  Labels labels{std::vector<uint32_t>(order.size()), groups()};
+  for (size_t g = 0; g < groups(); ++g) {
+    for (const uint32_t row : group(g)) labels.of_row[row] = g;
   }
+  return labels;
+}
+
+absl::StatusOr<Ties> FindTies(const Points& x, const Context& context) {
+  ASSIGN_OR_RETURN(std::vector<Levels> columns, FindAllLevels(x, context));
+  return GroupRows(std::move(columns), context);
+}
+
+absl::StatusOr<Ties> GroupRows(std::vector<Levels> columns,
+                               const Context& context) {
+  const size_t n = columns[0].of_row.size();
+  Ties ties{std::move(columns), Buffer<uint32_t>(n), {}};
 
   // A radix sort, from the last column that can matter.
   size_t deciding = 1;
-  while (deciding < x.dimensions() && ties.columns[deciding - 1].has_ties())
+  while (deciding < ties.columns.size() &&
+         ties.columns[deciding - 1].has_ties())
     ++deciding;
   std::iota(ties.order.begin(), ties.order.end(), 0);
   Buffer<uint32_t> sorted(n);

@@ -9,6 +9,7 @@
 #include "core/base/context.h"
 #include "core/base/matrix.h"
 #include "core/base/status.h"
+#include "core/information/labels.h"
 #include "core/information/levels.h"
 
 namespace graphinfo {
@@ -28,12 +29,17 @@ struct Ties {
     return columns[column].values[level(g, column)];
   }
 
+  // The group of each row.
+  Labels Classes() const;
+
   std::vector<Levels> columns;
   Buffer<uint32_t> order;
   std::vector<uint32_t> starts;
 };
 
 absl::StatusOr<Ties> FindTies(const Points& x, const Context& context);
+absl::StatusOr<Ties> GroupRows(std::vector<Levels> columns,
+                               const Context& context);
 
 // Whether the repeated rows are copies of one observation. Rounding repeats a
 // row only where it also fills the cells next to it; copies stand alone.

@@ -10,9 +10,7 @@
 #include "core/linalg/whitening.h"
 
 namespace graphinfo {
-namespace {
 
-// Input rows; with `distinct`, one of each group.
 absl::StatusOr<std::vector<uint32_t>> RandomRows(const Ties& ties,
                                                  bool distinct, uint64_t seed,
                                                  const Context& context) {
@@ -25,30 +23,19 @@ absl::StatusOr<std::vector<uint32_t>> RandomRows(const Ties& ties,
   return rows;
 }
 
-}  // namespace
-
-absl::StatusOr<Matrix<double>> ShuffledRows(const Points& x, const Ties& ties,
-                                            uint64_t seed,
-                                            const Context& context) {
-  ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
-                   RandomRows(ties, false, seed, context));
-  Matrix<double> points(x.size(), x.dimensions());
-  RETURN_IF_ERROR(context.ParallelEach(x.size(), x.dimensions(), [&](size_t i) {
-    std::copy_n(x.row(rows[i]), x.dimensions(), points.row(i));
-  }));
-  return points;
+void WarnOfCopies(size_t kept, size_t given, Context& context) {
+  if (kept == given) return;
+  context.Warn("copied_rows",
+               absl::StrCat(given - kept, " of ", given,
+                            " rows are copies of others and were left out"));
 }
 
-absl::StatusOr<Matrix<double>> Unrounded(const Ties& ties, bool copies,
-                                         uint64_t seed, Context& context) {
-  const size_t n = ties.order.size();
-  const size_t d = ties.columns.size();
-  ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
-                   RandomRows(ties, copies, seed, context));
-  Matrix<double> points(rows.size(), d);
-  size_t rounded = 0;
-  for (size_t j = 0; j < d; ++j) {
-    const Levels& levels = ties.columns[j];
+absl::StatusOr<Matrix<double>> Dithered(std::span<const Levels> columns,
+                                        std::span<const uint32_t> rows,
+                                        uint64_t seed, const Context& context) {
+  Matrix<double> points(rows.size(), columns.size());
+  for (size_t j = 0; j < columns.size(); ++j) {
+    const Levels& levels = columns[j];
     const bool tied = levels.size() < rows.size();
     const std::vector<double> steps =
         tied ? levels.Steps() : std::vector<double>();
@@ -56,7 +43,7 @@ absl::StatusOr<Matrix<double>> Unrounded(const Ties& ties, bool copies,
     // values.
     const double low = levels.values.front();
     const double centre = std::abs(low) > levels.values.back() - low ? low : 0;
-    rounded += tied ? 1 : 0;
+
     RETURN_IF_ERROR(context.ParallelFor(
         rows.size(), Context::kLightGrain, [&](size_t begin, size_t end) {
           RandomStream random(seed, "dither", Digest(j, begin));
@@ -67,18 +54,18 @@ absl::StatusOr<Matrix<double>> Unrounded(const Ties& ties, bool copies,
           }
         }));
   }
-  if (copies) {
-    context.Warn("copied_rows",
-                 absl::StrCat(n - rows.size(), " of ", n,
-                              " rows are copies of others and were left out"));
-  }
-  if (rounded > 0) {
-    context.Warn(
-        "rounded",
-        absl::StrCat("values repeat in ", rounded, " of ", d,
-                     " columns; each was spread over its rounding step"));
-  }
   return points;
+}
+
+void WarnOfRounding(std::span<const Levels> columns, size_t rows,
+                    Context& context) {
+  const auto rounded = std::ranges::count_if(
+      columns, [&](const Levels& levels) { return levels.size() < rows; });
+  if (rounded == 0) return;
+  context.Warn(
+      "rounded",
+      absl::StrCat("values repeat in ", rounded, " of ", columns.size(),
+                   " columns; each was spread over its rounding step"));
 }
 
 std::optional<size_t> FindAtom(const Levels& levels, size_t observations) {
@@ -107,14 +94,15 @@ std::optional<size_t> FindAtom(const Levels& levels, size_t observations) {
 }
 
 absl::StatusOr<std::optional<size_t>> FindDependentColumn(
-    const Points& x, const Ties& ties, const Context& context) {
+    const Points& x, const Context& context) {
   ASSIGN_OR_RETURN(const Whitened white, Whiten(x, context));
   if (!white.dependent_column) return std::nullopt;
-  std::vector<uint32_t> tame(ties.order.begin(), ties.order.end());
-  for (size_t j = 0; j < x.dimensions(); ++j) {
-    RETURN_IF_ERROR(context.status());
-    const double centre = ties.columns[j].Median();
-    const double reach = 1e6 * ties.columns[j].Spread();
+  std::vector<uint32_t> tame(x.size());
+  std::iota(tame.begin(), tame.end(), 0);
+  for (size_t j = 0; j <= *white.dependent_column; ++j) {
+    ASSIGN_OR_RETURN(const Levels levels, FindLevels(x, j, context));
+    const double centre = levels.Median();
+    const double reach = 1e6 * levels.Spread();
     std::erase_if(tame, [&](uint32_t row) {
       return std::abs(x(row, j) - centre) > reach;
     });

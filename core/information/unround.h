@@ -11,16 +11,24 @@
 
 namespace graphinfo {
 
-// The rows of x in a random order that does not depend on the order given.
-absl::StatusOr<Matrix<double>> ShuffledRows(const Points& x, const Ties& ties,
-                                            uint64_t seed,
-                                            const Context& context);
+// The input rows in a random order that does not depend on the order given.
+// With `distinct`, one of each group.
+absl::StatusOr<std::vector<uint32_t>> RandomRows(const Ties& ties,
+                                                 bool distinct, uint64_t seed,
+                                                 const Context& context);
 
-// The same for the sample as it was before it was recorded: each copied row
-// counts once, and each tied value is spread over its rounding step. Columns
-// may be shifted. Warns of what it did.
-absl::StatusOr<Matrix<double>> Unrounded(const Ties& ties, bool copies,
-                                         uint64_t seed, Context& context);
+// Warns if fewer rows were kept than given.
+void WarnOfCopies(size_t kept, size_t given, Context& context);
+
+// Those rows as they were before they were recorded: each tied value is spread
+// over its rounding step. Columns may be shifted.
+absl::StatusOr<Matrix<double>> Dithered(std::span<const Levels> columns,
+                                        std::span<const uint32_t> rows,
+                                        uint64_t seed, const Context& context);
+
+// Warns if Dithered() changes `rows` rows of these columns.
+void WarnOfRounding(std::span<const Levels> columns, size_t rows,
+                    Context& context);
 
 // The level, if any, that an otherwise continuous column takes again and again.
 // `observations` counts the rows that are not copies.
@@ -29,6 +37,6 @@ std::optional<size_t> FindAtom(const Levels& levels, size_t observations);
 // The first column that is an affine function of those before it. Wild rows
 // are left out, since beside one the others round to nothing.
 absl::StatusOr<std::optional<size_t>> FindDependentColumn(
-    const Points& x, const Ties& ties, const Context& context);
+    const Points& x, const Context& context);
 
 }  // namespace graphinfo

@@ -20,6 +20,12 @@ Eigen::Map<const Eigen::RowVectorXd> RowOf(const double* values, size_t size) {
   return {values, static_cast<Index>(size)};
 }
 
+Matrix<double> SolveNormalEquations(const Points& basis, const Points& right) {
+  RowMajor gram = View(CrossProduct(basis, basis));
+  gram.diagonal().array() += 1e-12 * gram.trace();
+  return Evaluate(Eigen::LLT<RowMajor>(gram).solve(View(right)));
+}
+
 }  // namespace
 
 Matrix<double> Identity(size_t size) {
@@ -41,11 +47,32 @@ Matrix<double> NearestOrthogonal(const Points& a) {
   return Evaluate(svd.matrixU() * svd.matrixV().transpose());
 }
 
+Matrix<double> Gram(const Points& a) {
+  const Matrix<double> columns = Evaluate(View(a).transpose());
+  return CrossProduct(columns, columns);
+}
+
+std::optional<Matrix<double>> CholeskyRoot(const Points& a) {
+  const Eigen::LLT<RowMajor> cholesky{RowMajor(View(a))};
+  if (cholesky.info() != Eigen::Success ||
+      !View(a).isApprox(View(a).transpose(), 1e-9))
+    return std::nullopt;
+  return Evaluate(RowMajor(cholesky.matrixL()));
+}
+
+Matrix<double> NearestSemidefinite(const Points& a) {
+  // The polar factor flips the negative eigenvalues.
+  const Matrix<double> positive = CrossProduct(NearestOrthogonal(a), a);
+  return Evaluate(View(a) / 2 +
+                  (View(positive) + View(positive).transpose()) / 4);
+}
+
 Matrix<double> LeastSquares(const Points& basis, const Points& targets) {
-  RowMajor gram = View(CrossProduct(basis, basis));
-  gram.diagonal().array() += 1e-12 * gram.trace();
-  return Evaluate(
-      Eigen::LLT<RowMajor>(gram).solve(View(CrossProduct(basis, targets))));
+  return SolveNormalEquations(basis, CrossProduct(basis, targets));
+}
+
+Matrix<double> PseudoInverse(const Points& basis) {
+  return SolveNormalEquations(basis, Evaluate(View(basis).transpose()));
 }
 
 std::optional<Ellipsoid> Ellipsoid::Fit(const Points& x,

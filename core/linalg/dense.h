@@ -15,10 +15,19 @@ Matrix<double> Identity(size_t size);
 Matrix<double> Product(const Points& a, const Points& b);
 // a' b
 Matrix<double> CrossProduct(const Points& a, const Points& b);
+// a a'
+Matrix<double> Gram(const Points& a);
+// The lower triangular L with L L' = a. Nothing unless a is symmetric and
+// positive definite.
+std::optional<Matrix<double>> CholeskyRoot(const Points& a);
+// The positive semidefinite matrix nearest to a symmetric one.
+Matrix<double> NearestSemidefinite(const Points& a);
 // The orthogonal matrix nearest to a square one.
 Matrix<double> NearestOrthogonal(const Points& a);
 // Minimises |basis c - targets|. The basis may be rank deficient.
 Matrix<double> LeastSquares(const Points& basis, const Points& targets);
+// The map from targets to that c.
+Matrix<double> PseudoInverse(const Points& basis);
 
 // A normal law, as the affine map between it and the standard one.
 class Ellipsoid {

@@ -62,13 +62,26 @@ std::optional<GaussianMixture> GaussianMixture::Fit(const Points& x,
                                                     size_t parts, double ridge,
                                                     uint64_t seed,
                                                     const Context& context) {
+  return Train(x, SeedChances(x, parts, RandomStream(seed, "mixture", parts)),
+               parts == 1 ? 1 : kMaxRounds, ridge, context);
+}
+
+std::optional<GaussianMixture> GaussianMixture::Adapted(
+    const Points& x, int rounds, double ridge, const Context& context) const {
+  Matrix<double> chances;
+  Assign(x, chances);
+  return Train(x, std::move(chances), rounds, ridge, context);
+}
+
+std::optional<GaussianMixture> GaussianMixture::Train(const Points& x,
+                                                      Matrix<double> chances,
+                                                      int rounds, double ridge,
+                                                      const Context& context) {
   const auto n = static_cast<double>(x.size());
   GaussianMixture mixture;
   mixture.dimensions_ = x.dimensions();
-  Matrix<double> chances =
-      SeedChances(x, parts, RandomStream(seed, "mixture", parts));
   double before = std::numeric_limits<double>::infinity();
-  for (int round = 0; round < kMaxRounds; ++round) {
+  for (int round = 1;; ++round) {
     mixture.parts_.clear();
     double kept = 0;
     for (size_t part = 0; part < chances.rows(); ++part) {
@@ -83,7 +96,7 @@ std::optional<GaussianMixture> GaussianMixture::Fit(const Points& x,
     }
     if (mixture.parts_.empty()) return std::nullopt;
     for (Part& part : mixture.parts_) part.share /= kept;
-    if (parts == 1) break;
+    if (round == rounds) break;
     const double surprise = -Total(mixture.Assign(x, chances)) / n;
     if (std::abs(std::exchange(before, surprise) - surprise) < 1e-3) break;
   }
@@ -140,6 +153,41 @@ void GaussianMixture::Draw(RandomStream& random, double* row) const {
   absl::InlinedVector<double, 32> standard(dimensions_);
   for (double& value : standard) value = random.Normal();
   parts_[p].shape.Place(standard.data(), row);
+}
+
+absl::StatusOr<Matrix<double>> GaussianMixture::DrawMatched(
+    size_t rows, RandomStream random, const Context& context) const {
+  const size_t d = dimensions_;
+  Matrix<double> sample(rows, d);
+  double share = 0;
+  size_t first = 0;
+  for (const Part& part : parts_) {
+    share += part.share;
+    const size_t count = std::lround(share * static_cast<double>(rows)) - first;
+    Matrix<double> standard(count, d);
+    const uint64_t seed = random.Bits();
+    RETURN_IF_ERROR(context.ParallelFor(
+        count, Context::RowGrain(4 * d), [&](size_t begin, size_t end) {
+          RandomStream own(seed, "matched", begin);
+          for (double& value :
+               std::span(standard.row(begin), standard.row(end)))
+            value = own.Normal();
+        }));
+    const auto drawn =
+        count > 2 * d
+            ? Ellipsoid::Fit(standard, std::vector<double>(count, 1), 0)
+            : std::nullopt;
+    RETURN_IF_ERROR(context.ParallelFor(
+        count, Context::RowGrain(4 * d), [&](size_t begin, size_t end) {
+          if (drawn)
+            drawn->Standardize(Points(standard).Rows(begin, end),
+                               standard.row(begin));
+          for (size_t i = begin; i < end; ++i)
+            part.shape.Place(standard.row(i), sample.row(first + i));
+        }));
+    first += count;
+  }
+  return sample;
 }
 
 }  // namespace graphinfo

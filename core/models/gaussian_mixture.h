@@ -8,6 +8,7 @@
 #include "core/base/context.h"
 #include "core/base/matrix.h"
 #include "core/base/random.h"
+#include "core/base/status.h"
 #include "core/linalg/dense.h"
 
 namespace graphinfo {
@@ -20,6 +21,11 @@ class GaussianMixture {
                                             double ridge, uint64_t seed,
                                             const Context& context);
 
+  // The same for other rows, by a few rounds from this mixture.
+  std::optional<GaussianMixture> Adapted(const Points& x, int rounds,
+                                         double ridge,
+                                         const Context& context) const;
+
   size_t parts() const { return parts_.size(); }
   double parameters() const;
 
@@ -27,12 +33,21 @@ class GaussianMixture {
   // The sum of -log density over the rows.
   double Surprise(const Points& x) const;
   void Draw(RandomStream& random, double* row) const;
+  // A sample in which each part has its very share, mean and covariance. Rows
+  // are in order of part.
+  absl::StatusOr<Matrix<double>> DrawMatched(size_t rows, RandomStream random,
+                                             const Context& context) const;
 
  private:
   struct Part {
     double share;
     Ellipsoid shape;
   };
+
+  static std::optional<GaussianMixture> Train(const Points& x,
+                                              Matrix<double> chances,
+                                              int rounds, double ridge,
+                                              const Context& context);
 
   // Fills each part's row of `chances` with the chance that it made each row
   // of x, and returns LogDensities(x).

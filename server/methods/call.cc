@@ -9,8 +9,19 @@
 #include <cstring>
 #include <map>
 
+#include "server/methods/samples.h"
+
 namespace graphinfo {
 namespace {
+
+std::string NameOf(std::string_view label) { return std::string(label); }
+std::string NameOf(int64_t label) { return std::to_string(label); }
+// The shortest that reads back the same.
+std::string NameOf(double label) {
+  std::array<char, 32> digits{};
+  return {digits.data(),
+          std::to_chars(digits.begin(), digits.end(), label).ptr};
+}
 
 // Numbers the distinct values of label(i) in ascending order.
 template <typename Label>
@@ -20,7 +31,10 @@ absl::StatusOr<Labels> Classify(size_t rows, Label label,
   RETURN_IF_ERROR(
       context.SerialEach(rows, 16, [&](size_t i) { numbers[label(i)]; }));
   Labels labels{std::vector<uint32_t>(rows), 0};
-  for (auto& [value, number] : numbers) number = labels.classes++;
+  for (auto& [value, number] : numbers) {
+    number = labels.classes++;
+    labels.names.push_back(NameOf(value));
+  }
   RETURN_IF_ERROR(context.ParallelEach(
       rows, 16, [&](size_t i) { labels.of_row[i] = numbers.at(label(i)); }));
   return labels;
@@ -70,7 +84,28 @@ absl::StatusOr<ArrayView> Call::View(const v1::Array& array) {
   return datasets_.emplace_back(std::move(dataset)).view;
 }
 
+absl::StatusOr<ArrayView> Call::Load(const char* field,
+                                     const v1::Array& array) {
+  if (!array.has_sample() ||
+      array.values_size() + array.integers_size() + array.strings_size() > 0)
+    return View(array);
+  if (!array.shape().empty())
+    return Invalid("a sample takes its shape from n and its distribution");
+  ASSIGN_OR_RETURN(Matrix<double> drawn,
+                   At("sample", DrawSample(array.sample(), field,
+                                           provenance_.seed(), context_)));
+  const Matrix<double>& kept = samples_.emplace_back(std::move(drawn));
+  return ViewOf(kept.values(), kept.columns());
+}
+
 Call::Size Call::SizeOf(const v1::Array& array) {
+  if (const v1::Sample& sample = array.sample(); sample.n() > 0) {
+    const size_t drawn =
+        Distribution::DimensionsOf(OptionsOf(sample.distribution()));
+    return {
+        static_cast<double>(sample.n()),
+        static_cast<double>(std::max<size_t>(drawn, sample.columns_size()))};
+  }
   const absl::StatusOr<ArrayView> view = View(array);
   if (!view.ok() || view->size() == 0) return {};
   const double rows = view->layout.shape(0);
@@ -92,7 +127,7 @@ absl::StatusOr<const double*> Call::Doubles(const ArrayView& view) {
 
 absl::StatusOr<Points> Call::ReadPoints(const char* field,
                                         const v1::Array& array) {
-  ASSIGN_OR_RETURN(const ArrayView view, At(field, View(array)));
+  ASSIGN_OR_RETURN(const ArrayView view, At(field, Load(field, array)));
   const auto& shape = view.layout.shape();
   if (shape.size() > 2) {
     return Invalid(field, ": has shape ", ShapeText(shape),
@@ -124,7 +159,7 @@ absl::StatusOr<Labels> Call::ReadLabels(const char* field,
         [&](size_t i) { return std::string_view{texts[static_cast<int>(i)]}; },
         context_);
   }
-  ASSIGN_OR_RETURN(const ArrayView view, At(field, View(array)));
+  ASSIGN_OR_RETURN(const ArrayView view, At(field, Load(field, array)));
   RETURN_IF_ERROR(CheckOneColumn(field, view.layout.shape(), view.size()));
   if (view.layout.dtype() ==
       v1::DATA_TYPE_INT64) {  // A double would merge large ids.
@@ -195,10 +230,7 @@ void Call::Record(const char* field, int value) {
 }
 
 void Call::Record(const char* field, double value) {
-  std::array<char, 32> digits{};  // The shortest that read back the same.
-  Record(field,
-         std::string(digits.data(),
-                     std::to_chars(digits.begin(), digits.end(), value).ptr));
+  Record(field, NameOf(value));
 }
 
 }  // namespace graphinfo

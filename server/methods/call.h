@@ -42,6 +42,7 @@ class Call {
       : caller_(caller), context_(context) {}
 
   Context& context() { return context_; }
+  void set_seed(uint32_t seed) { provenance_.set_seed(seed); }
 
   // For memory estimates. Zero if the array is missing or not valid.
   Size SizeOf(const v1::Array& array);
@@ -96,6 +97,8 @@ class Call {
  private:
   absl::StatusOr<v1::Array> Write(const ArrayView& view);
   absl::StatusOr<ArrayView> View(const v1::Array& array);
+  // The same, but draws a sample.
+  absl::StatusOr<ArrayView> Load(const char* field, const v1::Array& array);
   absl::StatusOr<const double*> Doubles(const ArrayView& view);
 
   const Caller& caller_;
@@ -107,6 +110,7 @@ class Call {
   // What the views point into.
   std::vector<Dataset> datasets_;
   std::vector<Buffer<double>> converted_;
+  std::vector<Matrix<double>> samples_;
   std::deque<std::vector<std::string>> column_names_;
 };
 

@@ -1,19 +1,15 @@
 #include "core/information/entropy.h"
+#include "core/information/fisher.h"
+#include "core/information/renyi_divergence.h"
 #include "core/information/separability.h"
 #include "core/information/two_sample.h"
 #include "graphinfo/v1/information.pb.h"
+#include "server/methods/estimates.h"
 #include "server/methods/memory.h"
 #include "server/methods/method.h"
 
 namespace graphinfo {
 namespace {
-
-template <typename Response>
-void SetInterval(const std::optional<Interval>& interval, Response& response) {
-  if (!interval) return;
-  response.mutable_interval()->set_lower(interval->lower);
-  response.mutable_interval()->set_upper(interval->upper);
-}
 
 absl::StatusOr<v1::EntropyResponse> RunEntropy(
     const v1::EntropyRequest& request, Call& call) {
@@ -52,11 +48,7 @@ absl::StatusOr<v1::EntropyResponse> RunEntropy(
     ASSIGN_OR_RETURN(estimate, Entropy(x, options, call.context()));
   }
   v1::EntropyResponse response;
-  response.set_value(estimate.value);
-  SetInterval(estimate.interval, response);
-  if (!estimate.reference.empty()) response.set_reference(estimate.reference);
-  if (estimate.bias_correction)
-    response.set_bias_correction(*estimate.bias_correction);
+  WriteEstimate(estimate, response);
   if (estimate.misfit) response.set_misfit(*estimate.misfit);
   return response;
 }
@@ -76,12 +68,14 @@ Call::Size PooledSize(const Request& request, Call& call) {
   return {x.rows + call.SizeOf(request.y()).rows, x.columns};
 }
 
-absl::StatusOr<v1::DivergenceResponse> RunDivergence(
-    const v1::DivergenceRequest& request, Call& call) {
-  ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
-  ASSIGN_OR_RETURN(const Points y, call.ReadPoints("y", request.y()));
+absl::StatusOr<v1::DivergenceResponse> RunHenzePenrose(
+    const Points& x, const Points& y, const v1::DivergenceRequest& request,
+    Call& call) {
+  if (request.has_k() || request.estimator() == v1::DIVERGENCE_ESTIMATOR_KNN)
+    return Invalid(
+        request.has_k() ? "k" : "estimator",
+        ": henze_penrose uses no neighbours; set kind to kl or renyi");
   SeparabilityOptions options{.seed = request.seed()};
-  call.Record("kind", std::string("henze_penrose"));
   call.Read("estimator", request.estimator(),
             {{v1::DIVERGENCE_ESTIMATOR_AUTO, SeparabilityEstimator::kAuto},
              {v1::DIVERGENCE_ESTIMATOR_MST, SeparabilityEstimator::kMst}},
@@ -91,16 +85,55 @@ absl::StatusOr<v1::DivergenceResponse> RunDivergence(
   ASSIGN_OR_RETURN(const DivergenceEstimate estimate,
                    HenzePenrose(x, y, options, call.context()));
   v1::DivergenceResponse response;
-  response.set_value(estimate.value);
-  SetInterval(estimate.interval, response);
-  response.set_raw_value(estimate.raw_value);
+  WriteEstimate(estimate, response);
   response.set_cross_edges(estimate.cross_edges);
+  return response;
+}
+
+absl::StatusOr<v1::DivergenceResponse> RunDivergence(
+    const v1::DivergenceRequest& request, Call& call) {
+  ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
+  ASSIGN_OR_RETURN(const Points y, call.ReadPoints("y", request.y()));
+  const v1::DivergenceKind kind =
+      request.kind() == v1::DIVERGENCE_KIND_UNSPECIFIED
+          ? v1::DIVERGENCE_KIND_HENZE_PENROSE
+          : request.kind();
+  call.Record(
+      "kind",
+      ShortName(*v1::DivergenceKind_descriptor()->FindValueByNumber(kind)));
+  if (kind != v1::DIVERGENCE_KIND_RENYI && request.has_alpha())
+    return Invalid("alpha: only the kind renyi has an order");
+  if (kind == v1::DIVERGENCE_KIND_HENZE_PENROSE)
+    return RunHenzePenrose(x, y, request, call);
+  if (request.estimator() == v1::DIVERGENCE_ESTIMATOR_MST)
+    return Invalid("estimator: mst is for the kind henze_penrose; use knn");
+
+  RenyiDivergenceOptions options{.seed = request.seed()};
+  if (kind == v1::DIVERGENCE_KIND_KL) {
+    options.alpha = 1;
+  } else {
+    call.Read("alpha", request.has_alpha(), request.alpha(), options.alpha);
+  }
+  call.Read("estimator", request.estimator(),
+            {{v1::DIVERGENCE_ESTIMATOR_AUTO, true},
+             {v1::DIVERGENCE_ESTIMATOR_KNN, false}},
+            options.calibrate);
+  call.Read("k", request.has_k(), request.k(), options.k);
+  call.Read("interval", request.has_interval(), request.interval(),
+            options.interval);
+  ASSIGN_OR_RETURN(const RenyiDivergenceEstimate estimate,
+                   RenyiDivergence(x, y, options, call.context()));
+  v1::DivergenceResponse response;
+  WriteEstimate(estimate, response);
   return response;
 }
 
 double DivergenceMemory(const v1::DivergenceRequest& request, Call& call) {
   const Call::Size both = PooledSize(request, call);
-  return PreparationBytes(both) + SpanningTreeBytes(both, 1);
+  return PreparationBytes(both) + SpanningTreeBytes(both, 1) +
+         ListBytes(both, UsableK(request.has_k() ? request.k()
+                                                 : RenyiDivergenceOptions().k,
+                                 both));
 }
 
 absl::StatusOr<v1::TwoSampleTestResponse> RunTwoSampleTest(
@@ -152,22 +185,34 @@ absl::StatusOr<v1::BayesErrorResponse> RunBayesError(
   ASSIGN_OR_RETURN(const Labels labels,
                    call.ReadLabels("labels", request.labels()));
   SeparabilityOptions options{.seed = request.seed()};
-  call.Read("estimator", request.estimator(),
-            {{v1::BAYES_ERROR_ESTIMATOR_AUTO, SeparabilityEstimator::kAuto},
-             {v1::BAYES_ERROR_ESTIMATOR_MST, SeparabilityEstimator::kMst}},
-            options.estimator);
+  call.Read(
+      "estimator", request.estimator(),
+      {{v1::BAYES_ERROR_ESTIMATOR_AUTO, SeparabilityEstimator::kAuto},
+       {v1::BAYES_ERROR_ESTIMATOR_MST, SeparabilityEstimator::kMst},
+       {v1::BAYES_ERROR_ESTIMATOR_NOSHAD, SeparabilityEstimator::kEnsemble}},
+      options.estimator);
   call.Read("interval", request.has_interval(), request.interval(),
             options.interval);
   ASSIGN_OR_RETURN(const BayesErrorEstimate bounds,
                    BayesError(x, labels, options, call.context()));
   v1::BayesErrorResponse response;
-  response.set_value(bounds.value);
-  SetInterval(bounds.interval, response);
+  WriteEstimate(bounds, response);
   if (!bounds.classifier.empty()) response.set_classifier(bounds.classifier);
   response.set_lower_bound(bounds.lower);
   response.set_upper_bound(bounds.upper);
   response.set_cross_edges(bounds.cross_edges);
   response.set_num_classes(static_cast<int32_t>(labels.classes));
+  if (bounds.class_edges.rows() > 0) {
+    response.mutable_classes()->Add(labels.names.begin(), labels.names.end());
+    ASSIGN_OR_RETURN(*response.mutable_class_edges(),
+                     call.Write(bounds.class_edges));
+  }
+  call.Record("pairwise", request.pairwise());
+  if (request.pairwise()) {
+    ASSIGN_OR_RETURN(const Matrix<double> errors,
+                     PairwiseBayesError(x, labels, options, call.context()));
+    ASSIGN_OR_RETURN(*response.mutable_pairwise_errors(), call.Write(errors));
+  }
   return response;
 }
 
@@ -175,6 +220,38 @@ double BayesErrorMemory(const v1::BayesErrorRequest& request, Call& call) {
   const Call::Size x = call.SizeOf(request.x());
   // The chances of up to 64 classes for each row.
   return PreparationBytes(x) + SpanningTreeBytes(x, 1) + 8 * 64 * x.rows;
+}
+
+absl::StatusOr<v1::FisherInformationResponse> RunFisherInformation(
+    const v1::FisherInformationRequest& request, Call& call) {
+  ASSIGN_OR_RETURN(const Points reference,
+                   call.ReadPoints("reference", request.reference()));
+  ASSIGN_OR_RETURN(const Points perturbed,
+                   call.ReadPoints("perturbed", request.perturbed()));
+  ASSIGN_OR_RETURN(const Points steps,
+                   call.ReadPoints("steps", request.steps()));
+  SeparabilityOptions options{.seed = request.seed()};
+  call.Read("interval", request.has_interval(), request.interval(),
+            options.interval);
+  ASSIGN_OR_RETURN(
+      const FisherEstimate estimate,
+      FisherInformation(reference, perturbed, steps, options, call.context()));
+  v1::FisherInformationResponse response;
+  ASSIGN_OR_RETURN(*response.mutable_matrix(), call.Write(estimate.matrix));
+  if (estimate.lower.rows() > 0) {
+    ASSIGN_OR_RETURN(*response.mutable_lower(), call.Write(estimate.lower));
+    ASSIGN_OR_RETURN(*response.mutable_upper(), call.Write(estimate.upper));
+  }
+  response.set_largest_divergence(estimate.largest_divergence);
+  return response;
+}
+
+double FisherInformationMemory(const v1::FisherInformationRequest& request,
+                               Call& call) {
+  Call::Size all = call.SizeOf(request.perturbed());
+  all.rows += call.SizeOf(request.reference()).rows;
+  return PreparationBytes(all) + SpanningTreeBytes(all, 1) +
+         PreparationBytes(call.SizeOf(request.steps()));
 }
 
 }  // namespace
@@ -189,6 +266,10 @@ std::vector<Method> InformationMethods() {
       MakeMethod(RunTwoSampleTest, TwoSampleTestMemory, x + y),
       MakeMethod(RunBayesError, BayesErrorMemory,
                  x + "labels { integers: [0, 0, 1, 1, 0, 1, 1, 0] }"),
+      MakeMethod(RunFisherInformation, FisherInformationMemory,
+                 "reference { sample { n: 40 } } "
+                 "perturbed { sample { n: 40 distribution { location: 1 } } } "
+                 "steps { values: 1 }"),
   };
 }
 

@@ -32,12 +32,10 @@ Method MakeMethod(absl::StatusOr<Response> (*run)(const Request&, Call&),
           [run](const pb::Message& message,
                 Call& call) -> absl::StatusOr<std::unique_ptr<pb::Message>> {
             const auto& request = static_cast<const Request&>(message);
+            call.set_seed(request.seed());
             ASSIGN_OR_RETURN(Response response, run(request, call));
             call.Finish(*response.mutable_warnings(),
                         *response.mutable_provenance());
-            if constexpr (requires { request.seed(); }) {
-              response.mutable_provenance()->set_seed(request.seed());
-            }
             return std::make_unique<Response>(std::move(response));
           },
           [memory](const pb::Message& message, Call& call) {
@@ -49,5 +47,7 @@ Method MakeMethod(absl::StatusOr<Response> (*run)(const Request&, Call&),
 // One for each family's adapter file.
 std::vector<Method> SpatialMethods();
 std::vector<Method> InformationMethods();
+std::vector<Method> DependenceMethods();
+std::vector<Method> ModelMethods();
 
 }  // namespace graphinfo

@@ -43,7 +43,8 @@ absl::Status CheckUnderstood(const pb::Message& message,
 std::span<const Method> Registry() {
   static const std::vector<Method>* const methods = [] {
     auto* all = new std::vector<Method>;
-    for (const auto family : {SpatialMethods, InformationMethods}) {
+    for (const auto family : {SpatialMethods, InformationMethods,
+                              DependenceMethods, ModelMethods}) {
       for (Method& method : family()) all->push_back(std::move(method));
     }
     return all;

@@ -1,0 +1,122 @@
+#include "core/information/model_information.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+
+#include "core/base/order.h"
+#include "core/information/class_view.h"
+#include "core/information/entropy_sum.h"
+#include "core/information/shuffles.h"
+
+namespace graphinfo {
+namespace {
+
+constexpr size_t kMinRows = 100;
+
+absl::StatusOr<std::optional<ModelInformation>> FromClassifier(
+    const Points& x, const Labels& labels, uint64_t seed,
+    const Context& context) {
+  ASSIGN_OR_RETURN(const ClassModel model,
+                   FitClasses(x, labels, seed, context));
+  const Matrix<double>& chances = model.posterior.chances;
+  if (chances.rows() == 0) return std::nullopt;
+  const auto n = static_cast<double>(x.size());
+  const std::vector<size_t> sizes = labels.Sizes();
+  // A little doubt bounds the loss on a row that the model never expected.
+  const double doubt = 2 / n;
+  std::vector<double> gains(x.size());
+  RETURN_IF_ERROR(context.ParallelEach(x.size(), 8, [&](size_t i) {
+    const uint32_t label = labels.of_row[i];
+    gains[i] = std::log(doubt + (1 - doubt) * chances(i, label) * n /
+                                    static_cast<double>(sizes[label]));
+  }));
+  const double value =
+      context.Sum(x.size(), [&](size_t i) { return gains[i]; }) / n;
+  const auto mean = [gains = std::move(gains)](std::span<const uint32_t> rows) {
+    double sum = 0;
+    for (const uint32_t row : rows) sum += gains[row];
+    return sum / static_cast<double>(rows.size());
+  };
+  return ModelInformation{value, 0.4 / std::sqrt(n),
+                          model.posterior.performance.name, mean, x.size()};
+}
+
+absl::StatusOr<std::optional<ModelInformation>> FromEntropies(
+    Matrix<double> table, const PairedSample& sample, double to_beat, int k,
+    uint64_t seed, const Context& context) {
+  const Variables& variables = sample.variables();
+  const EntropySum::Term joint{"", ColumnRange(0, variables.all()), -1};
+  ASSIGN_OR_RETURN(
+      EntropySum sum,
+      EntropySum::Fit(table,
+                      {joint,
+                       {sample.swapped() ? "y" : "x", variables.GivenAndX(), 1},
+                       {sample.swapped() ? "x" : "y", variables.GivenAndY(), 1},
+                       {"given", variables.Given(), -1}},
+                      {k}, seed, context));
+  ModelInformation model{sum.total().value, 1 / std::sqrt(table.rows()),
+                         sum.Describe(),    {},
+                         table.rows(),      sum.total().bias_variance};
+  if (model.value < to_beat + model.noise) return std::nullopt;
+
+  // Structure that one variable's model missed, and the joint model found,
+  // would pass for dependence.
+  if (variables.given > 0) {
+    model.value -= std::max(
+        0.0, sum.term(1).misfit + sum.term(2).misfit - 3 * model.noise);
+  } else if (sum.term(1).misfit + sum.term(2).misfit > 3 * model.noise) {
+    ASSIGN_OR_RETURN(const Shuffles shuffles,
+                     Shuffles::Make(table, variables, 1, context));
+    ASSIGN_OR_RETURN(const Matrix<double> apart,
+                     shuffles.Apply(table, {seed, "apart"}, context));
+    ASSIGN_OR_RETURN(const EntropySum unpaired,
+                     EntropySum::Fit(apart, {joint}, {k}, seed, context));
+    model.value =
+        std::min(model.value, unpaired.term(0).value - sum.term(0).value);
+  }
+  const auto fit = std::make_shared<std::pair<EntropySum, Matrix<double>>>(
+      std::move(sum), std::move(table));
+  model.statistic = [fit, &context](std::span<const uint32_t> rows) {
+    return fit->first.Raw(Gather(fit->second, rows), context);
+  };
+  return model;
+}
+
+}  // namespace
+
+absl::StatusOr<std::optional<ModelInformation>> FitInformation(
+    const PairedSample& sample, size_t stride, double to_beat, int k,
+    uint64_t seed, const Context& context) {
+  const Variables& variables = sample.variables();
+  const size_t n = sample.size() / stride;
+  // In a plane the neighbours miss only what is very sharp.
+  const bool resolved =
+      variables.all() == 2 && (sample.labels() || to_beat < std::log(n) / 8);
+  if (resolved ||
+      n < std::max(
+              {kMinRows, 5 * variables.all(), 4 * static_cast<size_t>(k)}) ||
+      (sample.labels() && variables.given > 0))
+    return std::nullopt;
+
+  ASSIGN_OR_RETURN(std::vector<uint32_t> rows,
+                   RandomOrder(n, {seed, "model rows"}, context));
+  for (uint32_t& row : rows) row *= stride;
+  ASSIGN_OR_RETURN(Matrix<double> table, sample.Measurements(context));
+  ASSIGN_OR_RETURN(table, Gather(table, rows, context));
+  absl::StatusOr<std::optional<ModelInformation>> model;
+  if (sample.labels()) {
+    ASSIGN_OR_RETURN(table,
+                     SelectColumns(table, variables.GivenAndX(), context));
+    RETURN_IF_ERROR(Standardize(table, context));
+    model = FromClassifier(table, sample.labels()->Rows(rows), seed, context);
+  } else {
+    model = FromEntropies(std::move(table), sample, to_beat, k, seed, context);
+  }
+  const bool no_fit = absl::IsFailedPrecondition(model.status());
+  if (no_fit || (model.ok() && *model && !((*model)->value > to_beat)))
+    return std::nullopt;
+  return model;
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,46 @@
+#include "core/information/persistence.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+namespace graphinfo {
+namespace {
+
+// Centres the values, and returns the last lag before they decorrelate.
+size_t LagOf(std::vector<double>& values, const Context& context) {
+  const size_t n = values.size();
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) /
+                      static_cast<double>(n);
+  for (double& value : values) value -= mean;
+  const auto covariance = [&](size_t lag) {
+    return std::abs(context.Sum(
+        n - lag, [&](size_t i) { return values[i] * values[i + lag]; }));
+  };
+  const double faint = covariance(0) * std::max(0.1, 3 / std::sqrt(n));
+  size_t last = 0;
+  // A series that swings passes through 0, so one faint lag is not the end.
+  for (size_t lag = 1; lag <= std::min(n / 8, 2 * last + 2);
+       lag += lag / 8 + 1) {
+    if (covariance(lag) > faint) last = lag;
+  }
+  return last;
+}
+
+}  // namespace
+
+absl::StatusOr<size_t> PersistenceLag(const Points& series,
+                                      const Context& context) {
+  std::vector<size_t> lags(series.dimensions());
+  RETURN_IF_ERROR(context.ParallelFor(lags.size(), 1, [&](size_t j, size_t) {
+    std::vector<double> values(series.size());
+    for (size_t i = 0; i < values.size(); ++i) values[i] = series(i, j);
+    lags[j] = LagOf(values, context);
+    for (double& value : values) value = std::abs(value);
+    lags[j] = std::max(lags[j], LagOf(values, context));
+  }));
+  return std::ranges::max(lags);
+}
+
+}  // namespace graphinfo

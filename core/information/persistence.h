@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+#include "core/base/context.h"
+#include "core/base/matrix.h"
+#include "core/base/status.h"
+
+namespace graphinfo {
+
+// For a time series of rank scores: the lag up to which some column, or its
+// distance from its mean, still resembles itself. 0 for independent rows, and
+// at most an eighth of them.
+absl::StatusOr<size_t> PersistenceLag(const Points& series,
+                                      const Context& context);
+
+}  // namespace graphinfo

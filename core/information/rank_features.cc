@@ -1,0 +1,74 @@
+#include "core/information/rank_features.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/checks.h"
+#include "core/base/columns.h"
+#include "core/information/unround.h"
+
+namespace graphinfo {
+namespace {
+
+// The rows that are not copies.
+absl::StatusOr<std::vector<uint32_t>> OriginalRows(
+    const Points& x, const Points& y, const Points& given,
+    const DependenceOptions& options, Context& context) {
+  std::vector<uint32_t> rows(x.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (!options.drop_copies || options.IsSeries() ||
+      options.estimator == DependenceEstimator::kKsg)
+    return rows;
+  // One column without ties spares sorting the rest.
+  ASSIGN_OR_RETURN(const Levels first, FindLevels(x, 0, context));
+  if (!first.has_ties()) return rows;
+  ASSIGN_OR_RETURN(const Matrix<double> table, Beside({x, y, given}, context));
+  ASSIGN_OR_RETURN(const Ties ties, FindTies(table, context));
+  ASSIGN_OR_RETURN(const bool copies, RepeatsAreCopies(ties, context));
+  if (!copies) return rows;
+  WarnOfCopies(ties.groups(), x.size(), context);
+  return RandomRows(ties, true, options.seed, context);
+}
+
+}  // namespace
+
+absl::StatusOr<FeatureRanking> RankFeatures(const Points& x, const Target& y,
+                                            const Points& given,
+                                            const DependenceOptions& options,
+                                            Context& context) {
+  RETURN_IF_ERROR(CheckDependence(x, y, given, options, context));
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
+                   OriginalRows(x, y.values, given, options, context));
+  const Matrix<double> values = Gather(y.values, rows);
+  const Target target{Points(values, y.is_class ? "labels" : "y"), y.is_class};
+  const Matrix<double> known = Gather(given, rows);
+  DependenceOptions each = options;
+  each.drop_copies = false;
+
+  const size_t d = x.dimensions();
+  FeatureRanking result{std::vector<DependenceEstimate>(d),
+                        std::vector<int32_t>(d)};
+  std::vector<std::vector<Warning>> warnings(d);
+  RETURN_IF_ERROR(context.ParallelTry(d, [&](size_t j) {
+    std::vector<double> column(rows.size());
+    for (size_t i = 0; i < rows.size(); ++i) column[i] = x(rows[i], j);
+    const std::string name = absl::StrCat(x.name(), ": ", ColumnName(x, j));
+    Context own(&context);
+    ASSIGN_OR_RETURN(
+        result.estimates[j],
+        MutualInformation(Points(column.data(), rows.size(), 1, name), target,
+                          Points(known, "given"), each, own));
+    warnings[j] = own.warnings();
+    return absl::OkStatus();
+  }));
+  for (const auto& of_column : warnings) {
+    for (const auto& [code, message] : of_column) context.Warn(code, message);
+  }
+  std::iota(result.ranking.begin(), result.ranking.end(), 0);
+  std::ranges::stable_sort(result.ranking, std::greater(), [&](int32_t j) {
+    return std::pair(result.estimates[j].value, result.estimates[j].raw_value);
+  });
+  return result;
+}
+
+}  // namespace graphinfo

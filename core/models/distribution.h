@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "core/base/context.h"
+#include "core/base/matrix.h"
+#include "core/base/random.h"
+#include "core/base/status.h"
+
+namespace graphinfo {
+
+enum class Family { kGaussian, kUniform, kStudentT, kDirichlet };
+
+// A list of one value stands for that value in each column, or each part.
+struct DistributionOptions {
+  Family family = Family::kGaussian;
+  // If not set, what the lists imply.
+  std::optional<int> dimensions = {};
+  // A row is location + scale * (a draw of the family's standard law), which
+  // for kUniform is on the unit cube.
+  std::vector<double> location = {0};
+  std::vector<double> scale = {1};
+  // Of the standard Gaussian or Student law: between each two columns, or
+  // whole.
+  double correlation = 0;
+  std::vector<double> covariance = {};
+  double degrees = 3;
+  std::vector<double> concentration = {1};
+  // A mixture's parts are the law, scaled about its location and then shifted:
+  // along the first column, or by a row for each part.
+  std::vector<double> shares = {1};
+  std::vector<double> shifts = {0};
+  std::vector<double> part_scales = {1};
+};
+
+// What is known in closed form, in nats.
+struct Truths {
+  // For kDirichlet, of all the columns but the last, which they fix.
+  std::optional<double> entropy;
+  // Between the first half of the columns, rounded down, and the rest.
+  std::optional<double> mutual_information;
+  // Of the first part of a mixture from the second, and in telling them apart.
+  std::optional<double> kl_divergence;
+  std::optional<double> bayes_error;
+};
+
+class Distribution {
+ public:
+  static absl::StatusOr<Distribution> Make(DistributionOptions options);
+  // The columns that Make would give, without checking the options.
+  static size_t DimensionsOf(const DistributionOptions& options);
+
+  size_t dimensions() const { return dimensions_; }
+  size_t parts() const { return options_.shares.size(); }
+
+  struct Sample {
+    Matrix<double> points;
+    std::vector<int32_t> parts;
+  };
+  // Streams of different names are independent. A longer sample begins with the
+  // shorter.
+  absl::StatusOr<Sample> Draw(int rows, uint64_t seed, std::string_view stream,
+                              const Context& context) const;
+
+  Truths Known() const;
+
+ private:
+  absl::Status SetParts();
+  absl::Status SetRoot();
+  void DrawStandard(RandomStream& random, double* row) const;
+  double StandardEntropy(size_t begin, size_t end) const;
+  void AddTruthsOfTwoGaussians(Truths& truths) const;
+
+  DistributionOptions options_;  // With the lists at full length.
+  size_t dimensions_ = 0;
+  Matrix<double> root_;  // Of the covariance; without rows for the identity.
+};
+
+}  // namespace graphinfo
