@@ -32,7 +32,8 @@ graphinfo_folder(core/information
           mst_constant.cc mutual_information.cc order_gap.cc pair_reference.cc
           paired_sample.cc persistence.cc pooled_sample.cc posterior.cc
           rank_features.cc rank_scores.cc reference.cc renyi_divergence.cc
-          sampling_error.cc separability.cc shuffles.cc straighten.cc
-          supports.cc ties.cc two_sample.cc unpaired_graphs.cc unround.cc
+          sampling_error.cc separability.cc shuffles.cc simulated_bias.cc
+          straighten.cc supports.cc ties.cc two_sample.cc unpaired_graphs.cc
+          unround.cc
   PUBLIC core_spatial
   PRIVATE core_linalg core_models)

@@ -9,6 +9,7 @@
 #include "core/base/columns.h"
 #include "core/base/power_mean.h"
 #include "core/information/levels.h"
+#include "core/information/simulated_bias.h"
 
 namespace graphinfo {
 namespace {
@@ -205,7 +206,8 @@ absl::StatusOr<PairReference> PairReference::Fit(const Points& pooled,
         context.ParallelFor(candidates.size(), 1, [&](size_t c, size_t) {
           candidates[c] =
               Try(steps[c], points, own,
-                  d <= kMaxMixtureDimensions ? kMaxParts : 1, seed, context);
+                  d > kMaxMixtureDimensions ? 1 : std::min(kMaxParts, 4 * d),
+                  seed, context);
         }));
     std::ranges::stable_sort(candidates, {}, &Candidate::cost);
   }
@@ -256,34 +258,39 @@ PairReference::Calibrate(Estimator estimator, double alpha,
     return models_[which]->DrawMatched(
         rows, {seed_, "pair reference", Digest(which, repeat)}, context);
   };
-  std::vector<double> errors(std::clamp<size_t>(24'000 / (n + m), 1, 8));
-  std::vector<double> truths(errors.size());
-  RETURN_IF_ERROR(context.ParallelTry(errors.size(), [&](size_t repeat) {
-    ASSIGN_OR_RETURN(const Matrix<double> x, draw(0, n, repeat));
-    ASSIGN_OR_RETURN(const Matrix<double> y, draw(1, m, repeat));
+  const auto error = [&](double share,
+                         size_t repeat) -> absl::StatusOr<double> {
+    ASSIGN_OR_RETURN(
+        const Matrix<double> x,
+        draw(0, std::lround(share * static_cast<double>(n)), repeat));
+    ASSIGN_OR_RETURN(
+        const Matrix<double> y,
+        draw(1, std::lround(share * static_cast<double>(m)), repeat));
     const std::vector<double> f = models_[0]->LogDensities(x);
-    truths[repeat] =
-        DivergenceAt(f, f, models_[1]->LogDensities(x), alpha, context);
     ASSIGN_OR_RETURN(const double estimate, estimator(x, y));
-    errors[repeat] = estimate - truths[repeat];
-    return absl::OkStatus();
-  }));
-  const auto repeats = static_cast<double>(errors.size());
+    return estimate -
+           DivergenceAt(f, f, models_[1]->LogDensities(x), alpha, context);
+  };
+  // A long sample beside a short one is as slow, and as noisy, as the worse.
+  const size_t longer = std::max(n, m);
+  ASSIGN_OR_RETURN(
+      const SimulatedBias bias,
+      SimulateBias(
+          longer,
+          4 * std::min(n, m) > longer ? samples_[0].columns() : kMaxDimensions,
+          error, context));
   Calibration result{
-      .correction =
-          -std::accumulate(errors.begin(), errors.end(), 0.0) / repeats,
-      .model = std::accumulate(truths.begin(), truths.end(), 0.0) / repeats,
-      .simulation_variance =
-          0.4 * (1 / static_cast<double>(n) + 1 / static_cast<double>(m)) /
-          repeats};
+      .correction = -bias.value,
+      .simulation_variance = bias.variance * static_cast<double>(n + m) /
+                             static_cast<double>(std::min(n, m))};
 
   ASSIGN_OR_RETURN(const Matrix<double> draws,
-                   draw(0, kScoringRows, errors.size()));
+                   draw(0, kScoringRows, kMaxRepeats));
   for (size_t which = 0; which < 2; ++which) {
     const Jackknifed fit =
         Jackknife(models_, which, samples_[which], draws, alpha, context);
     result.correction -= fit.bias;
-    result.model -= fit.bias;
+
     result.model_variance += fit.variance;
   }
   RETURN_IF_ERROR(context.status());

@@ -29,8 +29,7 @@ class PairReference {
 
   struct Calibration {
     double correction = 0;  // To add to the estimator's result on the samples.
-    double model = 0;       // The divergence between the models.
-    double model_variance = 0;
+    double model_variance = 0;  // Of the divergence between the models.
     double simulation_variance = 0;
   };
   using Estimator =

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "core/base/special.h"
 #include "core/information/ball_entropy.h"
+#include "core/information/simulated_bias.h"
 
 namespace graphinfo {
 namespace {
@@ -203,11 +205,13 @@ absl::StatusOr<Reference::Measures> Reference::Measure(
     const Points& x, std::span<const Step> steps,
     const Context& context) const {
   ASSIGN_OR_RETURN(const Mapped mapped, ApplyAll(steps, x, context));
+  const double model =
+      mapped.log_volume + static_cast<double>(x.dimensions()) * kNormalEntropy;
+  // The scores of one column are a grid, with nothing left to measure.
+  if (x.dimensions() == 1 && !steps.empty()) return Measures{model, model};
   ASSIGN_OR_RETURN(const double entropy,
                    NeighborGraphEntropy(mapped.points, 1, neighbors_, context));
-  return Measures{
-      entropy + mapped.log_volume,
-      mapped.log_volume + static_cast<double>(x.dimensions()) * kNormalEntropy};
+  return Measures{entropy + mapped.log_volume, model};
 }
 
 // The errors of both measures on a sample of the model. Its own mean -log
@@ -245,22 +249,25 @@ absl::StatusOr<Reference::Measures> Reference::Simulate(
 absl::StatusOr<Reference::Calibrated> Reference::Entropy(
     const Points& x, const Context& context) const {
   ASSIGN_OR_RETURN(const Measures data, Measure(x, steps_, context));
-  const size_t repeats = std::clamp<size_t>(24'000 / x.size(), 1, 8);
-  std::vector<absl::StatusOr<Measures>> errors(repeats);
-  RETURN_IF_ERROR(context.ParallelFor(repeats, 1, [&](size_t repeat, size_t) {
-    errors[repeat] = Simulate(x.size(), x.dimensions(), repeat, context);
-  }));
-  Measures bias{};
-  for (const auto& error : errors) {
-    RETURN_IF_ERROR(error.status());
-    bias.raw += error->raw / static_cast<double>(repeats);
-    bias.model += error->model / static_cast<double>(repeats);
-  }
-  // Given the densities, a point's term varies about as the log of a gamma
-  // variable of shape 2 or 3 does.
-  const double variance = 0.5 / static_cast<double>(x.size() * repeats);
-  const double value = data.raw - bias.raw;
-  return Calibrated{value, bias.raw, variance, data.model - bias.model - value};
+  std::vector<double> model_errors(kMaxRepeats, NAN);
+  const auto error = [&](double share,
+                         size_t repeat) -> absl::StatusOr<double> {
+    ASSIGN_OR_RETURN(
+        const Measures errors,
+        Simulate(std::lround(share * static_cast<double>(x.size())),
+                 x.dimensions(), repeat, context));
+    model_errors[repeat] = errors.model;
+    return errors.raw;
+  };
+  ASSIGN_OR_RETURN(const SimulatedBias bias,
+                   SimulateBias(x.size(), x.dimensions(), error, context));
+  std::erase_if(model_errors, [](double value) { return std::isnan(value); });
+  const double model_bias =
+      std::accumulate(model_errors.begin(), model_errors.end(), 0.0) /
+      static_cast<double>(model_errors.size());
+  const double value = data.raw - bias.value;
+  return Calibrated{value, bias.value, bias.variance,
+                    data.model - model_bias - value};
 }
 
 }  // namespace graphinfo

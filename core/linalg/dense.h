@@ -29,6 +29,10 @@ Matrix<double> LeastSquares(const Points& basis, const Points& targets);
 // The map from targets to that c.
 Matrix<double> PseudoInverse(const Points& basis);
 
+// Raises e to each value, which must be at most 0, in single precision. Below
+// -30 it gives 0.
+void RoughExp(std::span<double> values);
+
 // A normal law, as the affine map between it and the standard one.
 class Ellipsoid {
  public:

@@ -122,16 +122,24 @@ std::vector<double> GaussianMixture::Assign(const Points& x,
   std::vector<double> log_densities(
       x.size(),
       static_cast<double>(dimensions_) * std::log(2 * std::numbers::pi) / -2);
+  std::vector<double> tops(chances.row(0), chances.row(1));
+  for (size_t p = 1; p < parts(); ++p) {
+    for (size_t i = 0; i < x.size(); ++i)
+      tops[i] = std::max(tops[i], chances(p, i));
+  }
+  std::vector<double> totals(x.size());
+  for (size_t p = 0; p < parts(); ++p) {
+    double* row = chances.row(p);
+    for (size_t i = 0; i < x.size(); ++i) row[i] -= tops[i];
+    RoughExp({row, x.size()});
+    for (size_t i = 0; i < x.size(); ++i) totals[i] += row[i];
+  }
   for (size_t i = 0; i < x.size(); ++i) {
-    double top = chances(0, i);
-    for (size_t p = 1; p < parts(); ++p) top = std::max(top, chances(p, i));
-    double total = 0;
-    for (size_t p = 0; p < parts(); ++p) {
-      total += chances(p, i) =
-          chances(p, i) < top - 30 ? 0 : std::exp(chances(p, i) - top);
-    }
-    for (size_t p = 0; p < parts(); ++p) chances(p, i) /= total;
-    log_densities[i] += top + std::log(total);
+    log_densities[i] += tops[i] + std::log(totals[i]);
+    totals[i] = 1 / totals[i];
+  }
+  for (size_t p = 0; p < parts(); ++p) {
+    for (size_t i = 0; i < x.size(); ++i) chances(p, i) *= totals[i];
   }
   return log_densities;
 }
