@@ -21,11 +21,15 @@ graphinfo_test(base_test
   LINKS tests_support TBB::tbb)
 
 graphinfo_test(spatial_test
-  SOURCES core/spatial/neighbors_test.cc core/spatial/spanning_tree_test.cc
+  SOURCES core/spatial/ball_count_test.cc core/spatial/neighbors_test.cc
+          core/spatial/spanning_tree_test.cc
   LINKS core_spatial tests_support hwy::hwy TBB::tbb)
 
 graphinfo_test(information_test
   SOURCES core/information/edge_counts_test.cc core/information/entropy_test.cc
+          core/information/fisher_test.cc
+          core/information/mutual_information_test.cc
+          core/information/renyi_divergence_test.cc
           core/information/separability_test.cc
           core/information/two_sample_test.cc
   LINKS core_information tests_support TBB::tbb)

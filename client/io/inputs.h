@@ -29,7 +29,7 @@ struct LoadedInput {
 };
 
 // Reads a command's inputs together, each file once. A whole file means its
-// numeric columns, less any that another input takes as labels.
+// numeric columns, less any that another input names.
 absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
     std::span<const Input> inputs, const ReadOptions& options);
 

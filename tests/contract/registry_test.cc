@@ -9,6 +9,7 @@
 #include <set>
 
 #include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "client/cli/flags.h"
 #include "client/cpp/client.h"
 #include "server/rpc/server.h"
@@ -88,6 +89,7 @@ TEST_P(EveryMethod, AnswersAlikeEmbeddedRemoteAndFromDatasets) {
   {
     const auto store = DatasetStore::Open(state.path());
     for (const auto& [path, array] : ArraysIn(*stored)) {
+      if (array->has_sample()) continue;
       const std::string id =
           store->Put(kLocalOwner, *ViewOf(*array), {}).value();
       array->Clear();
@@ -107,12 +109,13 @@ TEST_P(EveryMethod, UsesTheDefaultsThatItsCommentsState) {
   int stated = 0;
   for (const Flag& flag : FlagsOf(*rpc().input_type())) {
     const std::string comment = CommentOn(flag.field());
-    if (!absl::StrContains(comment, "Default: ")) continue;
+    if (!flag.listed || !absl::StrContains(comment, "Default: ")) continue;
     ++stated;
-    EXPECT_THAT(
-        comment,
-        testing::EndsWith(
-            "Default: " + provenance.options().at(flag.field().name()) + "."));
+    EXPECT_THAT(comment,
+                testing::EndsWith("Default: " +
+                                  provenance.options().at(absl::StrReplaceAll(
+                                      flag.name, {{"-", "_"}})) +
+                                  "."));
   }
   EXPECT_GT(stated, 0);
 }
@@ -135,6 +138,11 @@ TEST_P(EveryMethod, NamesTheArrayThatIsWrong) {
   for (size_t i = 0; i < ArraysIn(*Example()).size(); ++i) {
     const auto request = Example();
     const auto [path, array] = ArraysIn(*request)[i];
+    if (array->has_sample()) {
+      array->mutable_sample()->set_n(-1);
+      EXPECT_TRUE(Fails(Ask(*request), path + ": sample: n: is -1"));
+      continue;
+    }
     const std::vector<double> values = *ToDoubles(*array);
     array->clear_integers();
     array->mutable_values()->Assign(values.begin(), values.end());

@@ -87,3 +87,35 @@ def test_switches_have_both_forms(cli):
 )
 def test_bad_input_is_named_with_status_two(cli, arguments, message):
     assert message in cli.error("entropy", *arguments)
+
+
+def test_a_missing_value_in_another_column_changes_nothing(cli):
+    table = np.random.default_rng(0).normal(size=(300, 3)) @ np.triu(np.ones((3, 3)))
+    np.savetxt(cli.folder / "whole.csv", table, delimiter=",")
+    table[5, 2] = np.nan
+    np.savetxt(cli.folder / "gap.csv", table, delimiter=",")
+    whole, gap = (
+        cli.json("mutual-information", "--x", f"{name}:0", "--y", f"{name}:1")["value"]
+        for name in ("whole.csv", "gap.csv")
+    )
+    assert whole == gap > 0.2
+
+
+@pytest.mark.parametrize(
+    "values", [[*range(100), 2000], [3, 1, 4, 1, 5, 9, 2, 6, 5, 3, 5, 8, 9, 7]]
+)
+def test_integers_and_floats_give_one_result(cli, values):
+    np.save(cli.folder / "y.npy", values + np.random.default_rng(0).normal(size=len(values)))
+    results = []
+    for kind in int, float:
+        np.save(cli.folder / "x.npy", np.array(values, dtype=kind))
+        shared = cli.json("mutual-information", "--x", "x.npy", "--y", "y.npy")
+        results.append((shared["raw_value"], cli.json("entropy", "--x", "x.npy")["value"]))
+    assert results[0] == results[1]
+
+
+def test_a_target_column_is_left_out_of_the_features(cli):
+    wine = ROOT / "data" / "wine.csv"
+    reply = cli.json("rank-features", "--x", wine, "--y", f"{wine}:total_phenols")
+    assert reply["ranked_names"][0] == "flavanoids"
+    assert "total_phenols" not in reply["ranked_names"]

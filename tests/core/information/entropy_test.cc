@@ -278,8 +278,9 @@ TEST(ConditionalEntropy, MatchesTheGaussianClosedForm) {
                     "given: has 2000 rows"));
   EXPECT_TRUE(
       Fails(ConditionalEntropy(x, given, {kRenyi}, context), "only Shannon"));
-  EXPECT_TRUE(
-      Fails(ConditionalEntropy(label, x, {}, context), "takes only 3 values"));
+  EXPECT_NEAR(ConditionalEntropy(label, x, {}, context)->value, std::log(3),
+              0.03);
+  EXPECT_NEAR(ConditionalEntropy(label, shifted, {}, context)->value, 0, 0.03);
 }
 
 TEST(Entropy, BadInputIsNamed) {

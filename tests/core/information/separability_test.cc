@@ -33,6 +33,31 @@ absl::StatusOr<BayesErrorEstimate> Bounds(
   return BayesError(x, labels, options, context);
 }
 
+TEST(Separability, TheClassTablesShowWhichClassesOverlap) {
+  const Matrix<double> x =
+      Stacked(Stacked(Gaussian(2000, 2), Moved(Gaussian(2000, 2, 1), 1, 2, 0)),
+              Moved(Gaussian(500, 2, 2), 1, 30, 0));
+  const Labels labels = Runs({2000, 2000, 500});
+  const BayesErrorEstimate estimate = Bounds(Rounded(x, 0.1), labels).value();
+  const Matrix<double>& edges = estimate.class_edges;
+  EXPECT_NEAR(edges(0, 1) / 4000, 0.225, 0.02);
+  EXPECT_NEAR(edges(2, 0) + edges(2, 1), 1, 1e-9);
+  EXPECT_NEAR(edges(2, 2), 499, 1e-9);
+  EXPECT_NEAR(edges(0, 1) + 1, estimate.cross_edges, 1e-6);
+  const Matrix<double> errors = PairwiseBayesError(x, labels, {}, {}).value();
+  EXPECT_NEAR(errors(1, 0), 0.159, 0.02);
+  EXPECT_EQ(errors(0, 2), 0);
+}
+
+TEST(Separability, TheEnsembleFindsTheErrorOfShiftedGaussians) {
+  const Matrix<double> x =
+      Stacked(Gaussian(2000, 2), Moved(Gaussian(2000, 2, 1), 1, 2, 0));
+  EXPECT_NEAR(Bounds(x, Runs({2000, 2000}), {SeparabilityEstimator::kEnsemble})
+                  .value()
+                  .value,
+              0.159, 0.025);
+}
+
 TEST(Separability, MatchesQuadratureForUnitGaussiansTwoApart) {
   struct Truth {
     size_t first;
