@@ -11,8 +11,10 @@
 #include "core/base/order.h"
 #include "core/information/ball_entropy.h"
 #include "core/information/entropy_sum.h"
+#include "core/information/exact_relations.h"
 #include "core/information/mutual_information.h"
 #include "core/information/order_gap.h"
+#include "core/information/significance.h"
 #include "core/information/ties.h"
 #include "core/information/unround.h"
 
@@ -136,16 +138,13 @@ class Estimation {
     if (ties.groups() > kMaxLabels || 2 * ties.groups() > x_.size())
       return std::nullopt;
     const Labels labels = ties.Classes();
-    const std::vector<double> classes(labels.of_row.begin(),
-                                      labels.of_row.end());
-    ASSIGN_OR_RETURN(
-        const DependenceEstimate shared,
-        MutualInformation(given_, {Points(classes.data(), x_.size(), 1), true},
-                          NoColumns(x_),
-                          {.k = options_.neighbors.k,
-                           .interval = options_.interval,
-                           .seed = options_.seed},
-                          context_));
+    const Matrix<double> classes = labels.AsColumn();
+    ASSIGN_OR_RETURN(const DependenceEstimate shared,
+                     MutualInformation(given_, {classes, true}, NoColumns(x_),
+                                       {.k = options_.neighbors.k,
+                                        .interval = options_.interval,
+                                        .seed = options_.seed},
+                                       context_));
     context_.Warn(
         "discrete",
         absl::StrCat(
@@ -183,7 +182,10 @@ class Estimation {
       ties = {};
       return Automatic();
     }
-    ASSIGN_OR_RETURN(const bool copies, RepeatsAreCopies(ties, context_));
+    ASSIGN_OR_RETURN(Thinning thinning, FindThinning(ties, context_));
+    const bool copies = thinning.atom_size > 1;
+    // An atom too light to be named has no density either.
+    if (copies) thinning.atom_size = kMaxRows;
     for (size_t j = 0; j < x_.dimensions(); ++j) {
       const Levels& levels = ties.columns[conditions_.size() + j];
       if (const auto atom =
@@ -194,14 +196,53 @@ class Estimation {
       }
     }
     ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
-                     RandomRows(ties, copies, options_.seed, context_));
+                     RandomRows(ties, thinning, options_.seed, context_));
+    ASSIGN_OR_RETURN(const std::optional<size_t> curve,
+                     FindCurve(Gather(joint, std::span(rows).first(std::min(
+                                                 rows.size(), kRelationRows))),
+                               conditions_.size(), context_));
+    if (curve)
+      return NoDensity(*curve - conditions_.size(),
+                       "is a smooth function of another column");
+    const bool categories = std::any_of(
+        ties.columns.begin(), ties.columns.begin() + std::ssize(conditions_),
+        [&](const Levels& levels) { return 3 * levels.size() <= rows.size(); });
     ASSIGN_OR_RETURN(joint,
                      Dithered(ties.columns, rows, options_.seed, context_));
     WarnOfCopies(rows.size(), x_.size(), context_);
     WarnOfRounding(ties.columns, rows.size(), context_);
     ties = {};
     RETURN_IF_ERROR(CheckEnoughRows(joint.rows(), joint.columns()));
-    return Calibrated(joint);
+    ASSIGN_OR_RETURN(EntropyEstimate estimate, Calibrated(joint));
+    if (categories) RETURN_IF_ERROR(LowerByInformation(estimate));
+    return estimate;
+  }
+
+  // Dithering blurs the categories of `given` too, which leaves the estimate
+  // high. So does H(x) - I(x; given), but less often.
+  absl::Status LowerByInformation(EntropyEstimate& estimate) const {
+    Context quiet(&context_);
+    EntropyOptions bare = options_;
+    bare.interval = false;
+    ASSIGN_OR_RETURN(const EntropyEstimate alone, Entropy(x_, bare, quiet));
+    ASSIGN_OR_RETURN(const Ties ties, FindTies(given_, quiet));
+    const bool classes = 3 * ties.groups() <= x_.size();
+    const Matrix<double> column = ties.Classes().AsColumn();
+    ASSIGN_OR_RETURN(const DependenceEstimate shared,
+                     MutualInformation(x_, {classes ? column : given_, classes},
+                                       NoColumns(x_),
+                                       {.k = options_.neighbors.k,
+                                        .interval = false,
+                                        .seed = options_.seed},
+                                       quiet));
+    const double gap = estimate.value - (alone.value - shared.value);
+    if (!std::isfinite(gap) || gap < 0) return absl::OkStatus();
+    const double fall = gap * Trust(gap, 1 / std::sqrt(x_.size()));
+    estimate.value -= fall;
+    *estimate.bias_correction -= fall;
+    if (auto& interval = estimate.interval)
+      interval = {interval->lower - fall, interval->upper - fall};
+    return absl::OkStatus();
   }
 
   absl::StatusOr<EntropyEstimate> Calibrated(const Points& joint) {

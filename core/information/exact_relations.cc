@@ -10,7 +10,7 @@ namespace {
 
 // With fewer rows, chance can look exact.
 constexpr size_t kMinRows = 12;
-constexpr size_t kMinCurveRows = 40;
+constexpr size_t kMinCurveRows = 80;
 constexpr size_t kMaxLinearColumns = 200;
 
 class Finder {
@@ -73,6 +73,20 @@ class Finder {
 };
 
 }  // namespace
+
+absl::StatusOr<std::optional<size_t>> FindCurve(const Points& rows,
+                                                size_t first,
+                                                const Context& context) {
+  if (rows.dimensions() > kMaxLinearColumns) return std::nullopt;
+  Finder finder(rows, context);
+  RETURN_IF_ERROR(finder.SortColumns());
+  for (size_t j = first; j < rows.dimensions(); ++j) {
+    for (size_t of = 0; of < rows.dimensions(); ++of) {
+      if (of != j && finder.IsCurve(j, of)) return j;
+    }
+  }
+  return std::nullopt;
+}
 
 absl::StatusOr<ExactRelations> FindExactRelations(const Points& rows,
                                                   const Variables& variables,

@@ -20,7 +20,14 @@ struct ExactRelations {
   std::optional<size_t> shared;
 };
 
-// A thousand rows, none of them copies, are enough.
+// Enough rows to look at. None may be a copy.
+inline constexpr size_t kRelationRows = 1000;
+
+// A column from `first` on that is a smooth function of one other.
+absl::StatusOr<std::optional<size_t>> FindCurve(const Points& rows,
+                                                size_t first,
+                                                const Context& context);
+
 absl::StatusOr<ExactRelations> FindExactRelations(const Points& rows,
                                                   const Variables& variables,
                                                   const Context& context);

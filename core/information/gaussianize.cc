@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <vector>
 
 #include "core/base/order.h"
@@ -244,6 +245,52 @@ absl::StatusOr<Matrix<double>> NormalScores(const Points& x,
   return ScoreColumns(
       x, [](size_t, std::span<const uint32_t>) { return absl::OkStatus(); },
       context);
+}
+
+absl::StatusOr<Mapped> CoarseMargins(const Points& x, const Context& context) {
+  const size_t n = x.size();
+  std::vector<size_t> knots = {0};  // Ranks, closer together in the tails.
+  while (knots.back() < n - 1) {
+    const size_t room = std::min(knots.back(), (n - 1 - knots.back()) / 2);
+    const size_t next =
+        knots.back() + std::max<size_t>(3, std::min(room / 2, n / 20));
+    knots.push_back(next + 3 < n ? next : n - 1);
+  }
+  const auto d = static_cast<double>(x.dimensions());
+  Mapped mapped{
+      {n, x.dimensions()}, 0, d * (3 + static_cast<double>(knots.size()) / 4)};
+  const auto score = [&](size_t rank) {
+    return NormalQuantile((static_cast<double>(rank) + 0.5) /
+                          static_cast<double>(n));
+  };
+  for (size_t j = 0; j < x.dimensions(); ++j) {
+    ASSIGN_OR_RETURN(const Buffer<uint32_t> order,
+                     AscendingOrder(
+                         n, [&](size_t i) { return x(i, j); }, context));
+    std::vector<double> volumes(knots.size() - 1);
+    RETURN_IF_ERROR(context.ParallelFor(
+        volumes.size(), n < Context::kLightGrain ? n : 1,
+        [&](size_t begin, size_t end) {
+          for (size_t piece = begin; piece < end; ++piece) {
+            const size_t low = knots[piece];
+            const size_t high = knots[piece + 1];
+            const double start = x(order[low], j);
+            const double height = score(low);
+            const double slope =
+                (score(high) - height) / (x(order[high], j) - start);
+            volumes[piece] = -std::log(slope) *
+                             static_cast<double>(high - low) /
+                             static_cast<double>(n - 1);
+            for (size_t rank = low; rank < (high == n - 1 ? n : high); ++rank)
+              mapped.points(order[rank], j) =
+                  height + slope * (x(order[rank], j) - start);
+          }
+        }));
+    mapped.log_volume =
+        std::accumulate(volumes.begin(), volumes.end(), mapped.log_volume);
+  }
+  if (!std::isfinite(mapped.log_volume)) return TooFlat();
+  return mapped;
 }
 
 absl::StatusOr<Mapped> Whitening(const Points& x, const Context& context) {

@@ -49,6 +49,10 @@ absl::StatusOr<T> ExplainFlatness(const Points& x, absl::StatusOr<T> result) {
 absl::StatusOr<Mapped> Apply(Step step, const Points& x,
                              const Context& context);
 
+// Like kMargins, but by broken lines through a few dozen quantiles, so that
+// neighbours keep their random spacing.
+absl::StatusOr<Mapped> CoarseMargins(const Points& x, const Context& context);
+
 // The same for whitening.
 absl::StatusOr<Mapped> Whitening(const Points& x, const Context& context);
 

@@ -1,5 +1,6 @@
 #include "core/information/labels.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace graphinfo {
@@ -24,6 +25,12 @@ double Labels::Entropy() const {
     if (size > 0) entropy -= share * std::log(share);
   }
   return entropy;
+}
+
+Matrix<double> Labels::AsColumn() const {
+  Matrix<double> column(of_row.size(), 1);
+  std::ranges::copy(of_row, column.row(0));
+  return column;
 }
 
 Labels Labels::Rows(std::span<const uint32_t> rows) const {

@@ -18,6 +18,7 @@ struct Labels {
   std::vector<std::vector<uint32_t>> Members() const;
   // Of the classes' shares of the rows, in nats.
   double Entropy() const;
+  Matrix<double> AsColumn() const;
   Labels Rows(std::span<const uint32_t> rows) const;
 
   std::vector<uint32_t> of_row;

@@ -1,6 +1,8 @@
 #include "core/information/levels.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -34,6 +36,19 @@ std::vector<double> LeastGaps(std::span<const double> values, size_t block) {
     }
   }
   return least;
+}
+
+// Whether `single` is the short decimal `decimal` as single precision holds it.
+bool IsSingleOf(double single, double decimal) {
+  if (static_cast<float>(decimal) != single) return false;
+  std::array<char, 32> digits{};
+  const char* end =
+      std::to_chars(digits.begin(), digits.end(), static_cast<float>(single))
+          .ptr;
+  double meant = 0;
+  std::from_chars(digits.data(), end, meant);
+  return meant != single &&
+         std::abs(meant - decimal) <= 0x1p-50 * std::abs(decimal);
 }
 
 }  // namespace
@@ -92,10 +107,15 @@ absl::StatusOr<Levels> FindLevels(const Points& x, size_t column,
   levels.values.reserve(n);
   levels.counts.reserve(n);
   const double range = x(order[n - 1], column) - x(order[0], column);
+  Buffer<double> sorted(n);
+  RETURN_IF_ERROR(context.ParallelEach(
+      n, 1, [&](size_t i) { sorted[i] = x(order[i], column); }));
   RETURN_IF_ERROR(context.SerialEach(n, 1, [&](size_t i) {
-    const double value = x(order[i], column);
+    const double value = sorted[i];
     const double noise = std::min(0x1p-50 * std::abs(value), 1e-12 * range);
-    if (i == 0 || value - levels.values.back() > noise) {
+    const double last = i == 0 ? -HUGE_VAL : levels.values.back();
+    if (value - last > noise && !IsSingleOf(value, last) &&
+        !IsSingleOf(last, value)) {
       levels.values.push_back(value);
       levels.counts.push_back(0);
     }

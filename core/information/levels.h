@@ -12,7 +12,8 @@
 namespace graphinfo {
 
 // The distinct values of one column. Values that differ only by arithmetic
-// noise, as 0.1 + 0.2 and 0.3 do, are one level.
+// noise, as 0.1 + 0.2 and 0.3 do, are one level, and so are a short decimal
+// and its rounding to single precision.
 struct Levels {
   size_t size() const { return values.size(); }
   bool has_ties() const { return values.size() < of_row.size(); }

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/base/order.h"
+#include "core/base/special.h"
 #include "core/information/class_view.h"
 #include "core/information/entropy_sum.h"
 #include "core/information/shuffles.h"
@@ -42,30 +43,69 @@ absl::StatusOr<std::optional<ModelInformation>> FromClassifier(
                           model.posterior.performance.name, mean, x.size()};
 }
 
-absl::StatusOr<std::optional<ModelInformation>> FromEntropies(
-    Matrix<double> table, const PairedSample& sample, double to_beat, int k,
-    uint64_t seed, const Context& context) {
+// The mean error of half the log determinant of a Gaussian sample's covariance.
+double LogVolumeBias(size_t n, size_t d) {
+  double bias = 0;
+  for (size_t j = 1; j <= d; ++j)
+    bias += Digamma(static_cast<double>(n - j) / 2) -
+            std::log(static_cast<double>(n - 1) / 2);
+  return bias / 2;
+}
+
+// That of Gaussians with the correlations of the normal scores. It is a lower
+// bound where one variable's scores are jointly Gaussian, as one column's are.
+absl::StatusOr<ModelInformation> FromCorrelations(const Points& table,
+                                                  const Variables& variables,
+                                                  const Context& context) {
+  ASSIGN_OR_RETURN(Matrix<double> owned, NormalScores(table, context));
+  const auto information =
+      [variables, &context](const Points& scores) -> absl::StatusOr<double> {
+    double sum = 0;
+    const std::vector<size_t> sets[] = {
+        variables.GivenAndX(), variables.GivenAndY(),
+        ColumnRange(0, variables.all()), variables.Given()};
+    for (size_t s = 0; s < 4 && !sets[s].empty(); ++s) {
+      ASSIGN_OR_RETURN(const Matrix<double> part,
+                       SelectColumns(scores, sets[s], context));
+      ASSIGN_OR_RETURN(const Mapped white, Whitening(part, context));
+      sum += (s < 2 ? 1 : -1) *
+             (white.log_volume - LogVolumeBias(scores.size(), sets[s].size()));
+    }
+    return sum;
+  };
+  ASSIGN_OR_RETURN(const double value, information(owned));
+  const auto scores = std::make_shared<Matrix<double>>(std::move(owned));
+  return ModelInformation{value, 0.5 / std::sqrt(table.size()),
+                          "Gaussian copula",
+                          [=](std::span<const uint32_t> rows) {
+                            return information(Gather(*scores, rows));
+                          },
+                          table.size()};
+}
+
+absl::StatusOr<ModelInformation> FromEntropies(Matrix<double> table,
+                                               const PairedSample& sample,
+                                               double to_beat, int k,
+                                               uint64_t seed,
+                                               const Context& context) {
   const Variables& variables = sample.variables();
   const EntropySum::Term joint{"", ColumnRange(0, variables.all()), -1};
   ASSIGN_OR_RETURN(
       EntropySum sum,
-      EntropySum::Fit(table,
-                      {joint,
-                       {sample.swapped() ? "y" : "x", variables.GivenAndX(), 1},
-                       {sample.swapped() ? "x" : "y", variables.GivenAndY(), 1},
-                       {"given", variables.Given(), -1}},
-                      {k}, seed, context));
+      EntropySum::Fit(
+          table,
+          {joint,
+           {sample.swapped() ? "y" : "x", variables.GivenAndX(), 1},
+           {sample.swapped() ? "x" : "y", variables.GivenAndY(), 1}},
+          {k}, seed, context));
   ModelInformation model{sum.total().value, 1 / std::sqrt(table.rows()),
                          sum.Describe(),    {},
                          table.rows(),      sum.total().bias_variance};
-  if (model.value < to_beat + model.noise) return std::nullopt;
 
   // Structure that one variable's model missed, and the joint model found,
   // would pass for dependence.
-  if (variables.given > 0) {
-    model.value -= std::max(
-        0.0, sum.term(1).misfit + sum.term(2).misfit - 3 * model.noise);
-  } else if (sum.term(1).misfit + sum.term(2).misfit > 3 * model.noise) {
+  if (model.value > to_beat &&
+      sum.term(1).misfit + sum.term(2).misfit > 3 * model.noise) {
     ASSIGN_OR_RETURN(const Shuffles shuffles,
                      Shuffles::Make(table, variables, 1, context));
     ASSIGN_OR_RETURN(const Matrix<double> apart,
@@ -81,6 +121,30 @@ absl::StatusOr<std::optional<ModelInformation>> FromEntropies(
     return fit->first.Raw(Gather(fit->second, rows), context);
   };
   return model;
+}
+
+// The copula is the less noisy, so it stands unless the entropies clearly
+// differ.
+absl::StatusOr<std::optional<ModelInformation>> FromMeasurements(
+    Matrix<double> table, const PairedSample& sample, double to_beat, int k,
+    uint64_t seed, const Context& context) {
+  const Variables& variables = sample.variables();
+  // The errors of four entropies would not cancel.
+  if (variables.given > 0) return FromCorrelations(table, variables, context);
+  const absl::StatusOr<ModelInformation> copula =
+      FromCorrelations(table, variables, context);
+  const absl::StatusOr<ModelInformation> entropies =
+      FromEntropies(std::move(table), sample, to_beat, k, seed, context);
+  RETURN_IF_ERROR(context.status());
+  if (!copula.ok() || !entropies.ok()) return copula.ok() ? copula : entropies;
+  const double doubt =
+      2 * entropies->noise *
+      std::sqrt(std::max(1.0, static_cast<double>(variables.all()) / 6));
+  const bool bound = std::min(variables.x, variables.y) == 1;
+  const double gap = entropies->value - copula->value;
+  return gap > doubt || (!bound && gap < -0.5 * copula->value - doubt)
+             ? entropies
+             : copula;
 }
 
 }  // namespace
@@ -102,7 +166,9 @@ absl::StatusOr<std::optional<ModelInformation>> FitInformation(
   ASSIGN_OR_RETURN(std::vector<uint32_t> rows,
                    RandomOrder(n, {seed, "model rows"}, context));
   for (uint32_t& row : rows) row *= stride;
-  ASSIGN_OR_RETURN(Matrix<double> table, sample.Measurements(context));
+  ASSIGN_OR_RETURN(Matrix<double> table, variables.given > 0
+                                             ? sample.Scores(context)
+                                             : sample.Measurements(context));
   ASSIGN_OR_RETURN(table, Gather(table, rows, context));
   absl::StatusOr<std::optional<ModelInformation>> model;
   if (sample.labels()) {
@@ -111,7 +177,8 @@ absl::StatusOr<std::optional<ModelInformation>> FitInformation(
     RETURN_IF_ERROR(Standardize(table, context));
     model = FromClassifier(table, sample.labels()->Rows(rows), seed, context);
   } else {
-    model = FromEntropies(std::move(table), sample, to_beat, k, seed, context);
+    model =
+        FromMeasurements(std::move(table), sample, to_beat, k, seed, context);
   }
   const bool no_fit = absl::IsFailedPrecondition(model.status());
   if (no_fit || (model.ok() && *model && !((*model)->value > to_beat)))

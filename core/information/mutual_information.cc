@@ -105,9 +105,14 @@ Labels LabelsIn(const Points& classes) {
 
 DependenceEstimate Finish(DependenceEstimate estimate,
                           const std::optional<Subsampled>& spread,
-                          double highest, const DependenceOptions& options,
-                          Context& context) {
-  estimate.value = std::clamp(estimate.raw_value, 0.0, highest);
+                          const std::optional<Labels>& labels,
+                          const DependenceOptions& options, Context& context) {
+  double highest =
+      options.estimator == DependenceEstimator::kGeometric ? 1 : kInfinity;
+  // The classes' entropy in this sample caps the estimate, but not the truth.
+  estimate.value =
+      std::clamp(estimate.raw_value, 0.0, labels ? labels->Entropy() : highest);
+  if (labels) highest = std::log(labels->classes);
   if (options.interval)
     estimate.interval =
         IntervalAround(estimate.value, spread, context, {0, highest});
@@ -145,8 +150,8 @@ absl::StatusOr<DependenceEstimate> AsGiven(const Points& x, const Target& y,
       options, context);
   ASSIGN_OR_RETURN(const DependenceEstimate estimate, graph.Run());
   return Finish(estimate, graph.spread(),
-                y.is_class ? LabelsIn(y.values).Entropy() : kInfinity, options,
-                context);
+                y.is_class ? std::optional(LabelsIn(y.values)) : std::nullopt,
+                options, context);
 }
 
 // Adds what a model sees beyond the neighbours, less what chance would add.
@@ -211,12 +216,10 @@ absl::StatusOr<DependenceEstimate> Prepared(const Points& x, const Target& y,
                         options, context);
   ASSIGN_OR_RETURN(DependenceEstimate estimate, graph.Run());
   std::optional<Subsampled> spread = graph.spread();
-  double highest = geometric ? 1 : kInfinity;
-  if (options.estimator == DependenceEstimator::kAuto) {
-    RETURN_IF_ERROR(Correct(sample, options, estimate, spread, context));
-    if (sample.labels()) highest = sample.labels()->Entropy();
-  }
-  return Finish(estimate, spread, highest, options, context);
+  if (options.estimator != DependenceEstimator::kAuto)
+    return Finish(estimate, spread, std::nullopt, options, context);
+  RETURN_IF_ERROR(Correct(sample, options, estimate, spread, context));
+  return Finish(estimate, spread, sample.labels(), options, context);
 }
 
 }  // namespace
@@ -250,6 +253,12 @@ absl::StatusOr<DependenceEstimate> MutualInformation(
     const Points& x, const Target& y, const Points& given,
     const DependenceOptions& options, Context& context) {
   RETURN_IF_ERROR(CheckDependence(x, y, given, options, context));
+  if (!options.IsSeries() && !y.is_class && Wanders(x) && Wanders(y.values)) {
+    context.Warn(
+        "time_series",
+        "x and y both change slowly from row to row, which looks like "
+        "dependence; if the rows are in order of time, set time_series");
+  }
   const auto estimator =
       options.estimator == DependenceEstimator::kKsg ? AsGiven : Prepared;
   return estimator(x, y, given.dimensions() > 0 ? given : NoColumns(x), options,

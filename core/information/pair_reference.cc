@@ -51,7 +51,9 @@ absl::StatusOr<Mapped> Map(std::optional<Step> step, const Points& pooled,
                            const Labels& labels, const Context& context) {
   Mapped stepped;
   if (step) {
-    ASSIGN_OR_RETURN(stepped, Apply(*step, pooled, context));
+    ASSIGN_OR_RETURN(stepped, step == Step::kMargins
+                                  ? CoarseMargins(pooled, context)
+                                  : Apply(*step, pooled, context));
   }
   ASSIGN_OR_RETURN(Mapped mapped,
                    Whitening(step ? stepped.points : pooled, context));
@@ -286,10 +288,16 @@ PairReference::Calibrate(Estimator estimator, double alpha,
 
   ASSIGN_OR_RETURN(const Matrix<double> draws,
                    draw(0, kScoringRows, kMaxRepeats));
+  // Matched draws give the divergence of two Gaussians exactly, at order 1.
+  if (alpha == 1 && models_[0]->parts() + models_[1]->parts() == 2) {
+    result.model = (models_[1]->Surprise(draws) - models_[0]->Surprise(draws)) /
+                   kScoringRows;
+  }
   for (size_t which = 0; which < 2; ++which) {
     const Jackknifed fit =
         Jackknife(models_, which, samples_[which], draws, alpha, context);
     result.correction -= fit.bias;
+    if (result.model) *result.model -= fit.bias;
 
     result.model_variance += fit.variance;
   }

@@ -29,7 +29,9 @@ class PairReference {
 
   struct Calibration {
     double correction = 0;  // To add to the estimator's result on the samples.
-    double model_variance = 0;  // Of the divergence between the models.
+    // The divergence between the models, less their overfit, if it is exact.
+    std::optional<double> model = {};
+    double model_variance = 0;
     double simulation_variance = 0;
   };
   using Estimator =

@@ -6,11 +6,12 @@
 
 #include "core/base/checks.h"
 #include "core/base/random.h"
-#include "core/base/special.h"
+
 #include "core/information/exact_relations.h"
+#include "core/information/gaussianize.h"
 #include "core/information/rank_scores.h"
+#include "core/information/residuals.h"
 #include "core/information/unround.h"
-#include "core/linalg/dense.h"
 
 namespace graphinfo {
 namespace {
@@ -18,8 +19,6 @@ namespace {
 constexpr size_t kMaxClasses = 20;
 constexpr size_t kMinMeanClassSize = 20;
 constexpr double kClassGap = 1024;
-constexpr size_t kRelationRows = 1000;
-constexpr size_t kRegressionRows = 20'000;
 
 // The columns of one variable that vary.
 struct Side {
@@ -122,11 +121,12 @@ absl::StatusOr<PairedSample> PairedSample::Make(const Points& x,
     std::iota(sample.rows_.begin(), sample.rows_.end(), 0);
   } else {
     ASSIGN_OR_RETURN(Ties ties, GroupRows(std::move(sample.columns_), context));
-    ASSIGN_OR_RETURN(const bool copies, options.drop_copies&& first.classes == 0
-                                            ? RepeatsAreCopies(ties, context)
-                                            : false);
+    ASSIGN_OR_RETURN(const Thinning thinning,
+                     options.drop_copies&& first.classes == 0
+                         ? FindThinning(ties, context)
+                         : Thinning());
     ASSIGN_OR_RETURN(sample.rows_,
-                     RandomRows(ties, copies, options.seed, context));
+                     RandomRows(ties, thinning, options.seed, context));
     WarnOfCopies(sample.size(), x.size(), context);
     sample.columns_ = std::move(ties.columns);
   }
@@ -143,13 +143,8 @@ absl::StatusOr<PairedSample> PairedSample::Make(const Points& x,
 
 absl::Status PairedSample::DropExactColumns(std::vector<std::string>& names,
                                             const Context& context) {
-  Matrix<double> rows(std::min(size(), kRelationRows), columns_.size());
-  for (size_t j = 0; j < columns_.size(); ++j) {
-    for (size_t i = 0; i < rows.rows(); ++i)
-      rows(i, j) =
-          columns_[j]
-              .values[columns_[j].of_row[rows_[i * size() / rows.rows()]]];
-  }
+  ASSIGN_OR_RETURN(const Matrix<double> rows,
+                   Values(std::min(size(), kRelationRows), context));
   ASSIGN_OR_RETURN(ExactRelations relations,
                    FindExactRelations(rows, variables_, context));
   if (relations.shared) shared_column_ = std::move(names[*relations.shared]);
@@ -199,43 +194,46 @@ absl::StatusOr<Matrix<double>> PairedSample::Scores(
 // dependence.
 absl::Status PairedSample::RegressOutGiven(Matrix<double>& scores,
                                            const Context& context) const {
-  const size_t given = variables_.given;
-  const size_t terms = std::min<size_t>(4, size() / (20 * given));
-  if (terms == 0) return absl::OkStatus();
-  const auto basis_of = [&](const Points& rows) {
-    Matrix<double> basis(rows.size(), 1 + terms * given);
-    for (size_t i = 0; i < rows.size(); ++i) {
-      basis(i, 0) = 1;
-      for (size_t j = 0; j < given; ++j) {
-        const double z = rows(i, j);
-        const double shapes[] = {z, z * z, NormalCdf(z), std::exp(-z * z / 2)};
-        std::copy_n(shapes, terms, basis.row(i) + 1 + terms * j);
-      }
-    }
-    return basis;
-  };
-  const Points fitting =
-      Points(scores).First(std::max(kRegressionRows / given, 100 * given));
-  const Matrix<double> weights = LeastSquares(basis_of(fitting), fitting);
   std::vector<size_t> smooth =
-      ColumnRange(given, columns_.size() - (labels_ ? 1 : 0));
+      ColumnRange(variables_.given, columns_.size() - (labels_ ? 1 : 0));
   std::erase_if(smooth, [&](size_t j) { return !IsSmooth(columns_[j]); });
-  RETURN_IF_ERROR(context.ParallelFor(
-      size(), Context::RowGrain(16 * given), [&](size_t begin, size_t end) {
-        const Matrix<double> fitted =
-            Product(basis_of(Points(scores).Rows(begin, end)), weights);
-        for (size_t i = begin; i < end; ++i) {
-          for (const size_t j : smooth) scores(i, j) -= fitted(i - begin, j);
-        }
-      }));
-  for (const size_t j : smooth) {
-    const double spread = std::sqrt(context.Sum(size(), [&](size_t i) {
-      return scores(i, j) * scores(i, j);
-    }) / static_cast<double>(size()));
-    RETURN_IF_ERROR(context.ParallelEach(
-        size(), 1, [&](size_t i) { scores(i, j) /= std::max(spread, 0.02); }));
-  }
-  return absl::OkStatus();
+  if (smooth.empty()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(Matrix<double> values, Values(size(), context));
+  RETURN_IF_ERROR(Standardize(values, context));
+  ASSIGN_OR_RETURN(const Matrix<double> given,
+                   SelectColumns(values, variables_.Given(), context));
+  ASSIGN_OR_RETURN(values, SelectColumns(values, smooth, context));
+  ASSIGN_OR_RETURN(const Matrix<double> ranks,
+                   SelectColumns(scores, smooth, context));
+  // Noise may add to the values or, more nearly, to their scores.
+  ASSIGN_OR_RETURN(const Matrix<double> both, Beside({values, ranks}, context));
+  ASSIGN_OR_RETURN(Matrix<double> residuals, Beside({both}, context));
+  RETURN_IF_ERROR(RegressOut(given, residuals, seed_, context));
+  const auto left = [&](size_t j) {
+    return context.Sum(size(), [&](size_t i) {
+      return std::abs(residuals(i, j));
+    }) / context.Sum(size(), [&](size_t i) { return std::abs(both(i, j)); });
+  };
+  std::vector<size_t> chosen;
+  for (size_t j = 0; j < smooth.size(); ++j)
+    chosen.push_back(left(j) < left(smooth.size() + j) ? j : smooth.size() + j);
+  ASSIGN_OR_RETURN(residuals, SelectColumns(residuals, chosen, context));
+  ASSIGN_OR_RETURN(residuals, NormalScores(residuals, context));
+  return context.ParallelEach(size(), smooth.size(), [&](size_t i) {
+    for (size_t j = 0; j < smooth.size(); ++j)
+      scores(i, smooth[j]) = residuals(i, j);
+  });
+}
+
+absl::StatusOr<Matrix<double>> PairedSample::Values(
+    size_t count, const Context& context) const {
+  Matrix<double> values(count, columns_.size());
+  RETURN_IF_ERROR(context.ParallelEach(count, columns_.size(), [&](size_t i) {
+    for (size_t j = 0; j < columns_.size(); ++j)
+      values(i, j) =
+          columns_[j].values[columns_[j].of_row[rows_[i * size() / count]]];
+  }));
+  return values;
 }
 
 absl::StatusOr<Matrix<double>> PairedSample::Measurements(

@@ -56,6 +56,9 @@ class PairedSample {
  private:
   absl::Status DropExactColumns(std::vector<std::string>& names,
                                 const Context& context);
+  // Of `count` rows, evenly spread.
+  absl::StatusOr<Matrix<double>> Values(size_t count,
+                                        const Context& context) const;
   absl::Status RegressOutGiven(Matrix<double>& scores,
                                const Context& context) const;
 

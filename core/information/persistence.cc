@@ -43,4 +43,19 @@ absl::StatusOr<size_t> PersistenceLag(const Points& series,
   return std::ranges::max(lags);
 }
 
+bool Wanders(const Points& x) {
+  const size_t n = std::min<size_t>(x.size(), 2000);
+  size_t rises = 0;
+  size_t short_steps = 0;
+  for (size_t i = 1; i < n; ++i) {
+    rises += x(i, 0) > x(i - 1, 0) ? 1 : 0;
+    short_steps += std::abs(x(i, 0) - x(i - 1, 0)) <
+                           std::abs(x(i, 0) - x((i + n / 3) % n, 0))
+                       ? 1
+                       : 0;
+  }
+  return n >= 100 && 4 * short_steps > 3 * n && 5 * rises > n &&
+         5 * rises < 4 * n;
+}
+
 }  // namespace graphinfo

@@ -14,4 +14,8 @@ namespace graphinfo {
 absl::StatusOr<size_t> PersistenceLag(const Points& series,
                                       const Context& context);
 
+// Whether the first column moves both up and down, in steps far smaller than
+// independent rows would take.
+bool Wanders(const Points& x);
+
 }  // namespace graphinfo

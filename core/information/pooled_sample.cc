@@ -6,6 +6,7 @@
 
 #include "core/base/checks.h"
 #include "core/base/random.h"
+#include "core/information/common_grid.h"
 #include "core/information/unround.h"
 
 namespace graphinfo {
@@ -32,37 +33,35 @@ absl::StatusOr<PooledSample> PooledSample::Make(const Points& x,
                                                 Context& context) {
   PooledSample sample;
   sample.seed_ = options.seed;
-  ASSIGN_OR_RETURN(sample.ties_, FindTies(x, context));
+  ASSIGN_OR_RETURN(std::vector<Levels> columns, FindAllLevels(x, context));
+  size_t rounded = 0;
+  for (size_t j = 0;
+       j < columns.size() && options.round_alike && !context.stopped(); ++j)
+    rounded += RoundAlike(labels, columns[j]) ? 1 : 0;
+  if (rounded > 0) {
+    context.Warn("rounded_alike",
+                 absl::StrCat("in ", rounded, " of ", columns.size(),
+                              " columns one sample has more digits than the "
+                              "other, and was rounded to match"));
+  }
+  ASSIGN_OR_RETURN(sample.ties_, GroupRows(std::move(columns), context));
   RETURN_IF_ERROR(sample.AddVertices(labels, 1, context));
   sample.classes_coincide_ = sample.ClassesCoincide();
 
   if (options.drop_copies && !sample.LooksDiscrete()) {
-    ASSIGN_OR_RETURN(const bool copies,
-                     RepeatsAreCopies(sample.ties_, context));
-    if (copies) RETURN_IF_ERROR(sample.DropCopies(labels, context));
+    ASSIGN_OR_RETURN(const Thinning thinning,
+                     FindThinning(sample.ties_, context));
+    if (thinning.atom_size > 1)
+      RETURN_IF_ERROR(sample.DropCopies(labels, thinning.atom_size, context));
   }
   RETURN_IF_ERROR(sample.Place(options.scaling, context));
   return sample;
 }
 
-// A few rows that recur far more than the rest are atoms of the law, such as
-// the zeros of zero-inflated data. Returns the least size of such a group.
-size_t PooledSample::AtomSize() const {
-  constexpr size_t kFew = 10;
-  std::vector<size_t> sizes(ties_.groups());
-  for (size_t g = 0; g < sizes.size(); ++g) sizes[g] = GroupSize(g);
-  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
-  std::ranges::nth_element(sizes, middle);
-  const size_t usual = *middle;
-  const size_t heavy = std::ranges::count_if(
-      sizes, [&](size_t size) { return size >= 8 * usual; });
-  const size_t by_share = std::max(5 * usual, size() / 50);
-  return heavy <= kFew ? std::min(8 * usual, by_share) : by_share;
-}
-
-absl::Status PooledSample::DropCopies(const Labels& labels, Context& context) {
+absl::Status PooledSample::DropCopies(const Labels& labels, size_t atom_size,
+                                      Context& context) {
   const size_t rows = size();
-  RETURN_IF_ERROR(AddVertices(labels, AtomSize(), context));
+  RETURN_IF_ERROR(AddVertices(labels, atom_size, context));
   if (std::ranges::min(class_sizes_) < 2)
     return AddVertices(labels, 1, context);
   WarnOfCopies(size(), rows, context);

@@ -36,6 +36,8 @@ struct PoolingOptions {
   // between classes, or hides one if the copy is in the other class.
   bool drop_copies = false;
   uint64_t seed = 0;
+  // For two samples; see common_grid.h.
+  bool round_alike = false;
 };
 
 // Labelled points, ready for graphs that know nothing of the labels or of the
@@ -94,8 +96,9 @@ class PooledSample {
     return {tallies_.data() + groups_[g].first_tally,
             tallies_.data() + groups_[g + 1].first_tally};
   }
-  size_t AtomSize() const;
-  absl::Status DropCopies(const Labels& labels, Context& context);
+
+  absl::Status DropCopies(const Labels& labels, size_t atom_size,
+                          Context& context);
   absl::Status AddVertices(const Labels& labels, size_t whole_from,
                            const Context& context);
   bool ClassesCoincide() const;

@@ -24,10 +24,10 @@ absl::StatusOr<std::vector<uint32_t>> OriginalRows(
   if (!first.has_ties()) return rows;
   ASSIGN_OR_RETURN(const Matrix<double> table, Beside({x, y, given}, context));
   ASSIGN_OR_RETURN(const Ties ties, FindTies(table, context));
-  ASSIGN_OR_RETURN(const bool copies, RepeatsAreCopies(ties, context));
-  if (!copies) return rows;
-  WarnOfCopies(ties.groups(), x.size(), context);
-  return RandomRows(ties, true, options.seed, context);
+  ASSIGN_OR_RETURN(const Thinning thinning, FindThinning(ties, context));
+  ASSIGN_OR_RETURN(rows, RandomRows(ties, thinning, options.seed, context));
+  WarnOfCopies(rows.size(), x.size(), context);
+  return rows;
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "core/information/ball_divergence.h"
 #include "core/information/pair_reference.h"
 #include "core/information/pooled_sample.h"
+#include "core/information/significance.h"
 #include "core/information/supports.h"
 #include "core/information/unround.h"
 #include "core/spatial/neighbors.h"
@@ -99,18 +100,44 @@ absl::StatusOr<PairReference> ReferenceOf(const PooledSample& sample,
   return PairReference::Fit(pooled, labels, seed, context);
 }
 
+// The models' own divergence is the less noisy, so it stands unless the
+// neighbours clearly differ.
+void Correct(const PairReference::Calibration& calibration, size_t n, size_t m,
+             RenyiDivergenceEstimate& estimate,
+             std::optional<Subsampled>& spread) {
+  double value = estimate.raw_value + calibration.correction;
+  double trust = 1;
+  if (const auto& model = calibration.model) {
+    const double noise =
+        std::sqrt(0.5 / static_cast<double>(n) + 0.5 / static_cast<double>(m)) *
+        (1 + 2 * std::clamp(*model, 0.0, 2.0));
+    trust = Trust(value - *model, noise);
+    value = std::lerp(*model, value, trust);
+  }
+  estimate.bias_correction = value - std::exchange(estimate.raw_value, value);
+  if (!spread) return;
+  const double neighbors =
+      std::max(spread->variance,
+               calibration.model_variance + spread->variance / 2) +
+      calibration.simulation_variance;
+  spread->variance =
+      std::lerp(calibration.model_variance, neighbors, std::max(trust, 0.35));
+}
+
 absl::StatusOr<RenyiDivergenceEstimate> Calibrated(
     const Points& x, const Points& y, const RenyiDivergenceOptions& options,
     Context& context) {
   ASSIGN_OR_RETURN(const TwoSamples both, Stack(x, y, context));
   ASSIGN_OR_RETURN(
       const PooledSample sample,
-      PooledSample::Make(both.points, both.labels,
-                         {.drop_copies = true, .seed = options.seed}, context));
+      PooledSample::Make(
+          both.points, both.labels,
+          {.drop_copies = true, .seed = options.seed, .round_alike = true},
+          context));
   if (sample.classes_coincide()) return Exactly(0, options);
-  ASSIGN_OR_RETURN(const Supports supports,
-                   CompareSupports(x, y, both.points, sample.columns(),
-                                   options.alpha >= 1, context));
+  ASSIGN_OR_RETURN(
+      const Supports supports,
+      CompareSupports(x, y, both.points, sample, options.alpha >= 1, context));
   if (!supports.mismatch.empty()) {
     context.Warn("disjoint", absl::StrCat(supports.mismatch,
                                           ", so the divergence is infinite"));
@@ -138,15 +165,7 @@ absl::StatusOr<RenyiDivergenceEstimate> Calibrated(
   if (!std::isfinite(estimate.raw_value)) return TooFlat();
   ASSIGN_OR_RETURN(const auto calibration,
                    reference.Calibrate(estimator, options.alpha, context));
-  if (calibration) {
-    estimate.raw_value += * estimate.bias_correction = calibration->correction;
-    if (spread) {
-      spread->variance =
-          std::max(spread->variance,
-                   calibration->model_variance + spread->variance / 2) +
-          calibration->simulation_variance;
-    }
-  }
+  if (calibration) Correct(*calibration, f.size(), g.size(), estimate, spread);
   if (estimate.raw_value > std::log(g.size())) {
     context.Warn("little_overlap",
                  "x lies mostly where y has no rows, so the value is an "

@@ -48,11 +48,10 @@ absl::StatusOr<std::optional<Subsampled>> Subsample(const Subsampling& plan,
     values[pair] = {statistic(std::span(rows).first(size)).value_or(NAN),
                     statistic(std::span(rows).last(size)).value_or(NAN)};
   }));
-  Subsampled spread{};
+  Subsampled spread{0, 0,
+                    static_cast<double>(size) / static_cast<double>(plan.rows)};
   for (const auto [a, b] : values) {
-    spread.variance += (a - b) * (a - b) / (2 * kPairs) *
-                       static_cast<double>(size) /
-                       static_cast<double>(plan.rows);
+    spread.variance += (a - b) * (a - b) / (2 * kPairs) * spread.share;
     spread.mean += (a + b) / (2 * kPairs);
   }
   return std::isfinite(spread.variance) ? std::optional(spread) : std::nullopt;

@@ -32,6 +32,7 @@ struct Subsampling {
 struct Subsampled {
   double variance;  // Of the statistic on all the rows.
   double mean;      // On the subsamples.
+  double share;     // Of the rows, in each.
 };
 
 using RowStatistic =

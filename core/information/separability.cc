@@ -39,16 +39,16 @@ class Overlap {
  public:
   static absl::StatusOr<Overlap> Measure(const Points& x, const Labels& labels,
                                          const SeparabilityOptions& options,
-                                         Context& context) {
+                                         bool round_alike, Context& context) {
     const bool adapt = options.estimator == SeparabilityEstimator::kAuto;
     Overlap overlap;
     overlap.seed_ = options.seed;
     ASSIGN_OR_RETURN(
         overlap.sample_,
-        PooledSample::Make(
-            x, labels,
-            {adapt ? Scaling::kAlways : Scaling::kNone, adapt, options.seed},
-            context));
+        PooledSample::Make(x, labels,
+                           {adapt ? Scaling::kAlways : Scaling::kNone, adapt,
+                            options.seed, adapt && round_alike},
+                           context));
     overlap.labels_ = {overlap.sample_.DrawLabels(), labels.classes};
     ASSIGN_OR_RETURN(overlap.points_, overlap.sample_.Vertices(0, context));
     if (adapt && !overlap.sample_.classes_coincide())
@@ -257,6 +257,13 @@ absl::StatusOr<BayesErrorEstimate> NoshadBayesError(const Overlap& overlap,
   return estimate;
 }
 
+// An overlap that fell as rows were added has further to fall. Takes its bias
+// to go as the inverse fourth root of the rows.
+double FallToCome(double overlap, const Subsampled& spread) {
+  return std::max(0.0, spread.mean - overlap) /
+         (std::pow(spread.share, -0.25) - 1);
+}
+
 absl::StatusOr<BayesErrorEstimate> AutoBayesError(const Overlap& overlap,
                                                   bool interval,
                                                   Context& context) {
@@ -279,7 +286,10 @@ absl::StatusOr<BayesErrorEstimate> AutoBayesError(const Overlap& overlap,
                1 - 1 / static_cast<double>(sizes.size()));
   // Whatever the tree says, the best error is no more than one that was
   // reached.
-  const double lower = std::min(LowerBound(s.lower, sizes), errors.lower);
+  const double lower = std::min(
+      LowerBound(s.lower - (spread ? FallToCome(overlap.value(), *spread) : 0),
+                 sizes),
+      errors.lower);
   const double upper = std::min(std::max(s.upper, errors.upper), guessing);
   BayesErrorEstimate estimate{std::min(best.error, upper),
                               std::min(lower, upper), upper};
@@ -297,7 +307,7 @@ absl::StatusOr<DivergenceEstimate> HenzePenrose(
   ASSIGN_OR_RETURN(const TwoSamples both, Stack(x, y, context));
   ASSIGN_OR_RETURN(
       const Overlap overlap,
-      Overlap::Measure(both.points, both.labels, options, context));
+      Overlap::Measure(both.points, both.labels, options, true, context));
   const double raw =
       1 - overlap.value() / BlindOverlap(overlap.sample().class_sizes());
   DivergenceEstimate estimate{
@@ -319,7 +329,7 @@ absl::StatusOr<BayesErrorEstimate> BayesError(
   if (labels.classes < 2)
     return Invalid("labels: all are the same; at least two classes are needed");
   ASSIGN_OR_RETURN(Overlap overlap,
-                   Overlap::Measure(x, labels, options, context));
+                   Overlap::Measure(x, labels, options, false, context));
   const auto estimator = options.estimator == SeparabilityEstimator::kAuto
                              ? AutoBayesError
                              : TextbookBayesError;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "core/base/special.h"
+#include "core/information/broken_lines.h"
 #include "core/linalg/dense.h"
 
 namespace graphinfo {
@@ -12,45 +12,12 @@ namespace {
 
 constexpr size_t kMaxFittingRows = 4000;
 
-// Broken lines in one column. Knots are even in its normal score, so that the
-// tails have some.
-class BrokenLines {
- public:
-  BrokenLines(const Points& rows, size_t column) {
-    std::vector<double> values(rows.size());
-    for (size_t i = 0; i < rows.size(); ++i) values[i] = rows(i, column);
-    std::ranges::sort(values);
-    const auto n = static_cast<double>(rows.size());
-    const int count = static_cast<int>(1.5 * std::cbrt(n));
-    const double reach = -NormalQuantile(5 / (n + 10));
-    knots_ = {values.front(), values.back()};
-    for (int k = 0; k < count; ++k) {
-      knots_.push_back(values[static_cast<size_t>(
-          n * NormalCdf(reach * (2.0 * k / (count - 1) - 1)))]);
-    }
-    std::ranges::sort(knots_);
-    knots_.erase(std::unique(knots_.begin(), knots_.end()), knots_.end());
-  }
-
-  size_t size() const { return knots_.size(); }
-
-  // The piece that holds the value, and how far along it the value is.
-  std::pair<size_t, double> Locate(double value) const {
-    const size_t piece =
-        std::upper_bound(knots_.begin() + 1, knots_.end() - 1, value) -
-        knots_.begin() - 1;
-    return {piece,
-            (value - knots_[piece]) / (knots_[piece + 1] - knots_[piece])};
-  }
-
- private:
-  std::vector<double> knots_;
-};
-
 // The regression of every column on one.
 struct Regression {
   Regression(const Points& rows, size_t source)
-      : source(source), lines(rows, source), gains(rows.dimensions()) {
+      : source(source),
+        lines(rows, source, static_cast<size_t>(1.5 * std::cbrt(rows.size()))),
+        gains(rows.dimensions()) {
     if (lines.size() < 3) return;
     Matrix<double> curved(rows.size(), lines.size());
     Matrix<double> straight(rows.size(), 2);

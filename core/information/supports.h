@@ -8,7 +8,7 @@
 #include "core/base/context.h"
 #include "core/base/matrix.h"
 #include "core/base/status.h"
-#include "core/information/levels.h"
+#include "core/information/pooled_sample.h"
 
 namespace graphinfo {
 
@@ -20,11 +20,11 @@ struct Supports {
 };
 
 // Looks for a constant, or a linear relation, that one sample keeps and the
-// other never meets. With `in_part`, also for an atom of x that y lacks.
-// `pooled` is x above y, and `levels` are its columns'.
+// other never meets. With `in_part`, also for many rows of x at a value that y
+// skips, or beyond an edge where y stops short. `pooled` is x above y.
 absl::StatusOr<Supports> CompareSupports(const Points& x, const Points& y,
                                          const Points& pooled,
-                                         std::span<const Levels> levels,
+                                         const PooledSample& sample,
                                          bool in_part, const Context& context);
 
 }  // namespace graphinfo

@@ -11,6 +11,8 @@ namespace {
 
 // Fewer distinct rows than this are the levels of a discrete variable.
 constexpr size_t kMinContinuousRows = 16;
+constexpr size_t kMaxCopies = 10;
+constexpr size_t kMaxAtoms = 10;
 
 // Each distinct row, with every column counted in its own rounding steps.
 absl::StatusOr<Matrix<double>> CellCoordinates(const Ties& ties,
@@ -86,10 +88,12 @@ absl::StatusOr<Ties> GroupRows(std::vector<Levels> columns,
   return ties;
 }
 
+namespace {
+
 absl::StatusOr<bool> RepeatsAreCopies(const Ties& ties,
                                       const Context& context) {
   const size_t groups = ties.groups();
-  if (groups == ties.order.size() || groups < kMinContinuousRows) return false;
+
   size_t repeated = 0;
   for (size_t g = 0; g < groups; ++g)
     repeated += ties.group(g).size() > 1 ? 1 : 0;
@@ -107,6 +111,35 @@ absl::StatusOr<bool> RepeatsAreCopies(const Ties& ties,
     touching += near.distances(p, 1) < 1.5 ? 1 : 0;
   // As shares: repeated > 3 touching.
   return repeated * probes.rows() > 3 * touching * groups;
+}
+
+}  // namespace
+
+absl::StatusOr<Thinning> FindThinning(const Ties& ties,
+                                      const Context& context) {
+  if (ties.groups() == ties.order.size() || ties.groups() < kMinContinuousRows)
+    return Thinning();
+  std::vector<size_t> sizes(ties.groups());
+  size_t divisor = 0;
+  for (size_t g = 0; g < sizes.size(); ++g) {
+    sizes[g] = ties.group(g).size();
+    if (divisor != 1) divisor = std::gcd(divisor, sizes[g]);
+  }
+  ASSIGN_OR_RETURN(const bool copies, RepeatsAreCopies(ties, context));
+  if (!copies) {
+    // Equal groups are a design, such as a grid.
+    const bool copied =
+        divisor <= kMaxCopies && divisor * sizes.size() < ties.order.size();
+    return Thinning{copied ? divisor : 1};
+  }
+  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
+  std::ranges::nth_element(sizes, middle);
+  const size_t usual = *middle;
+  const size_t heavy = std::ranges::count_if(
+      sizes, [&](size_t size) { return size >= 8 * usual; });
+  const size_t by_share = std::max(5 * usual, ties.order.size() / 50);
+  return Thinning{
+      usual, heavy <= kMaxAtoms ? std::min(8 * usual, by_share) : by_share};
 }
 
 }  // namespace graphinfo

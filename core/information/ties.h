@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -41,8 +42,20 @@ absl::StatusOr<Ties> FindTies(const Points& x, const Context& context);
 absl::StatusOr<Ties> GroupRows(std::vector<Levels> columns,
                                const Context& context);
 
-// Whether the repeated rows are copies of one observation. Rounding repeats a
-// row only where it also fills the cells next to it; copies stand alone.
-absl::StatusOr<bool> RepeatsAreCopies(const Ties& ties, const Context& context);
+// How many of a group of equal rows are observations, and not copies.
+struct Thinning {
+  size_t Kept(size_t size) const {
+    return size < atom_size ? 1 : std::max<size_t>(1, size / copies);
+  }
+
+  size_t copies = 1;     // The usual number, with the original.
+  size_t atom_size = 1;  // A smaller group is one observation.
+};
+
+// Rounding repeats a row only where it also fills the cells next to it; copies
+// stand alone. But a few rows that recur far more than the rest are atoms of
+// the law, such as the zeros of zero-inflated data. Rounded rows show that they
+// were copied only if all were, equally often.
+absl::StatusOr<Thinning> FindThinning(const Ties& ties, const Context& context);
 
 }  // namespace graphinfo

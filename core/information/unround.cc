@@ -12,14 +12,21 @@
 namespace graphinfo {
 
 absl::StatusOr<std::vector<uint32_t>> RandomRows(const Ties& ties,
-                                                 bool distinct, uint64_t seed,
+                                                 Thinning thinning,
+                                                 uint64_t seed,
                                                  const Context& context) {
-  ASSIGN_OR_RETURN(std::vector<uint32_t> rows,
-                   RandomOrder(distinct ? ties.groups() : ties.order.size(),
-                               {seed, "row order"}, context));
-  RETURN_IF_ERROR(context.ParallelEach(rows.size(), 4, [&](size_t i) {
-    rows[i] = ties.order[distinct ? ties.starts[rows[i]] : rows[i]];
+  std::vector<uint32_t> kept;
+  kept.reserve(ties.order.size());
+  RETURN_IF_ERROR(context.SerialEach(ties.groups(), 4, [&](size_t g) {
+    const size_t size = ties.group(g).size();
+    for (const uint32_t row :
+         ties.group(g).first(size == 1 ? 1 : thinning.Kept(size)))
+      kept.push_back(row);
   }));
+  ASSIGN_OR_RETURN(std::vector<uint32_t> rows,
+                   RandomOrder(kept.size(), {seed, "row order"}, context));
+  RETURN_IF_ERROR(context.ParallelEach(
+      rows.size(), 4, [&](size_t i) { rows[i] = kept[rows[i]]; }));
   return rows;
 }
 

@@ -11,10 +11,12 @@
 
 namespace graphinfo {
 
-// The input rows in a random order that does not depend on the order given.
-// With `distinct`, one of each group.
+// The rows that are kept, in a random order that does not depend on the order
+// given.
+
 absl::StatusOr<std::vector<uint32_t>> RandomRows(const Ties& ties,
-                                                 bool distinct, uint64_t seed,
+                                                 Thinning thinning,
+                                                 uint64_t seed,
                                                  const Context& context);
 
 // Warns if fewer rows were kept than given.

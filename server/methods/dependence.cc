@@ -14,15 +14,13 @@ namespace {
 // Both methods take the same fields.
 struct Question {
   Target target() const {
-    return y ? Target{*y}
-             : Target{Points(classes.data(), classes.size(), 1, "labels"),
-                      true};
+    return y ? Target{*y} : Target{Points(classes, "labels"), true};
   }
 
   Points x;
   Points given;
   std::optional<Points> y = {};
-  std::vector<double> classes = {};
+  Matrix<double> classes = {};
   DependenceOptions options = {};
 };
 
@@ -73,7 +71,7 @@ absl::StatusOr<Question> ReadQuestion(const Request& request, Call& call) {
   } else {
     ASSIGN_OR_RETURN(const Labels labels,
                      call.ReadLabels("labels", request.labels()));
-    question.classes.assign(labels.of_row.begin(), labels.of_row.end());
+    question.classes = labels.AsColumn();
   }
   if (request.has_given()) {
     ASSIGN_OR_RETURN(question.given, call.ReadPoints("given", request.given()));

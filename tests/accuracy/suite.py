@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -14,13 +15,11 @@ from report import Benchmark, Row, Settings
 
 def ask(settings: Settings, method: str, *flags: str, **arrays: np.ndarray) -> dict:
     command = [settings.build / "bin/graphinfo", method, "--json", *flags]
-    paths = {name: settings.scratch / f"{id(array)}-{name}.npy" for name, array in arrays.items()}
-    for name, path in paths.items():
-        np.save(path, arrays[name])
-        command += [f"--{name}", path]
-    reply = subprocess.check_output(command, stderr=subprocess.DEVNULL)
-    for path in paths.values():
-        path.unlink()
+    with tempfile.TemporaryDirectory(dir=settings.scratch) as folder:
+        for name, array in arrays.items():
+            np.save(f"{folder}/{name}.npy", array)
+            command += [f"--{name}", f"{folder}/{name}.npy"]
+        reply = subprocess.check_output(command, stderr=subprocess.DEVNULL)
     return json.loads(reply)
 
 

@@ -280,7 +280,8 @@ TEST(ConditionalEntropy, MatchesTheGaussianClosedForm) {
       Fails(ConditionalEntropy(x, given, {kRenyi}, context), "only Shannon"));
   EXPECT_NEAR(ConditionalEntropy(label, x, {}, context)->value, std::log(3),
               0.03);
-  EXPECT_NEAR(ConditionalEntropy(label, shifted, {}, context)->value, 0, 0.03);
+  EXPECT_NEAR(ConditionalEntropy(label, shifted, {}, context)->value, 0.4795,
+              0.03);  // By quadrature.
 }
 
 TEST(Entropy, BadInputIsNamed) {

@@ -190,7 +190,7 @@ TEST(MutualInformation, AnAtomSharedByBothAddsItsEntropy) {
   const Table first = Gaussian(6000, 1);
   const Table second = Partner(first);
   const auto inflated = [](const Table& of) {
-    return Made(6000, [&](size_t i) { return i % 2 == 0 ? 0 : of(i, 0); });
+    return Made(6000, [&](size_t i) { return i % 2 == 0 ? -9 : of(i, 0); });
   };
   for (const DependenceEstimator estimator : {kAuto, kKsg})
     EXPECT_NEAR(Value(inflated(first), inflated(second), {estimator}),
