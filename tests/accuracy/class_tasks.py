@@ -89,14 +89,39 @@ DEVELOPMENT = [
     logits("xor4", gaussian(4), lambda x: 6 * x[:, 0] * x[:, 1]),
     logits("sine3", cube(3), lambda x: 8 * (x[:, 1] - np.sin(5 * x[:, 0]) / 2)),
     logits("ring6", cube(6), lambda x: 12 * (np.hypot(x[:, 0], x[:, 1]) - 0.75)),
-]
-
-# Written once the estimators were settled.
-HELD_OUT = [
     classes("diagonal25", [stats.multivariate_normal(np.full(25, m)) for m in (0, 0.4)]),
     classes("tails4", [normal(4), stats.multivariate_t(np.zeros(4), df=1)], [0.7, 0.3]),
     logits("steps1", cube(1), lambda x: 2 * np.sign(np.sin(9 * x[:, 0]))),
     logits("spiral2", gaussian(2), lambda x: 4 * np.sin(np.arctan2(*x.T) + 3 * np.hypot(*x.T))),
     logits("parity8", cube(8), lambda x: 2.5 * np.sign(x[:, :3].prod(axis=1))),
     logits("maximum12", gaussian(12), lambda x: 4 * (x[:, :6].max(axis=1) - 1.2)),
+]
+
+
+def sectors(name, d, count, sharpness):
+    """Classes by the direction in the first two columns."""
+
+    def population(rng, n):
+        x = rng.normal(size=(n, d))
+        turns = 2 * np.pi * np.arange(count) / count
+        return x, special.softmax(sharpness * x[:, :2] @ [np.cos(turns), np.sin(turns)], axis=1)
+
+    return Task(name, population)
+
+
+def skewed(d):
+    return lambda rng, n: rng.exponential(size=(n, d))
+
+
+# Written once the estimators were settled.
+HELD_OUT = [
+    classes("nested6", [normal(6, sd=sd) for sd in (1, 1.6, 2.5)], [0.5, 0.3, 0.2]),
+    classes("row15", [normal(15, 2 * c) for c in range(4)], then=np.sinh),
+    classes("heavy8", [stats.multivariate_t(np.full(8, m), df=2) for m in (0, 0.6)], [0.85, 0.15]),
+    sectors("sectors7", 7, 5, 4),
+    logits("ratio4", skewed(4), lambda x: 2 * np.log(x[:, 0] / x[:, 1])),
+    logits("checkers2", cube(2), lambda x: 8 * np.sin(5 * x).prod(axis=1)),
+    logits("bump10", gaussian(10), lambda x: 3 - 1.2 * (x[:, :3] ** 2).sum(axis=1)),
+    logits("lower5", skewed(5), lambda x: 9 * (x[:, :2].min(axis=1) - 0.4)),
+    logits("wave20", gaussian(20), lambda x: 3 * np.sin(x[:, 0] + x[:, 1]) + x[:, 2]),
 ]

@@ -147,4 +147,42 @@ DEVELOPMENT = [
     regression("norm3", cube(3), lambda x: np.linalg.norm(x, axis=1), lambda x: 0.1),
 ]
 
-HELD_OUT = []
+
+def rolled(x):
+    """One column, wound into a plane."""
+    turn = 1.5 * np.pi * (1 + 2 * stats.norm.cdf(x))
+    return np.hstack([turn * np.cos(turn), turn * np.sin(turn)])
+
+
+def bent(x):
+    return x + np.c_[np.zeros(len(x)), np.sin(2 * x[:, :-1])]
+
+
+def shares(alpha, dx):
+    """Two groups of the shares of a Dirichlet law, whose last share is left out."""
+
+    def draw(rng, n):
+        rows = rng.dirichlet(alpha, n)
+        return rows[:, :dx], rows[:, dx:-1]
+
+    def entropy(part):
+        return stats.dirichlet([*part, sum(alpha) - sum(part)]).entropy()
+
+    return Task("shares", draw, entropy(alpha[:dx]) + entropy(alpha[dx:-1]) - entropy(alpha[:-1]))
+
+
+def skewed(rng, n):
+    return rng.exponential(size=(n, 8))
+
+
+# Written once the estimator was settled.
+HELD_OUT = [
+    mapped("roll", elliptical("", 1, dense(1, 0.9)), rolled, np.exp),
+    mapped("bent4", elliptical("", 4, pairs(4, 3, 0.7)), bent),
+    together("two_wrapped", wrapped(1, 0.5), additive(0.3)),
+    together("two_cauchy", *[elliptical("", 1, dense(1), df=1)] * 2),
+    shares([2, 1, 3, 1, 2, 2, 1], 3),
+    clustered("clusters2", 2, 2, 12, 3),
+    regression("maximum8", skewed, lambda x: x[:, :3].max(axis=1), lambda x: 0.7),
+    regression("ridge12", cube(12), lambda x: np.tanh(x[:, :6].sum(axis=1)), lambda x: 0.3),
+]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 from class_tasks import normal
-from dependence_tasks import spiral
+from dependence_tasks import bent, spiral
 from scipy import special, stats
 
 
@@ -77,4 +77,11 @@ DEVELOPMENT = [
     Task("spiral3", normal(3), normal(3, 1.5), then=spiral),
 ]
 
-HELD_OUT = []
+# Written once the estimator was settled.
+HELD_OUT = [
+    Task("gamma1", stats.gamma(2), stats.gamma(4), ratio=0.25),
+    Task("beta6", Independent(stats.beta(2, 3), 6), Independent(stats.uniform(), 6)),
+    Task("tails12", normal(12, 1), student(12, df=5), ratio=3),
+    Task("bent5", normal(5, 1), normal(5, sd=1.3), then=bent),
+    Task("modes8", Mixture([normal(8, -2), normal(8, 2, 0.8)], [0.5, 0.5]), normal(8, sd=1.4)),
+]

@@ -1,37 +1,93 @@
 """Scores the default estimators on known truths, beside the peers and the textbook."""
 
-import json
 import subprocess
-import tempfile
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 
 import class_tasks
+import dependence_tasks
+import divergence_tasks
 import entropy_tasks
 import numpy as np
+import rivals
+from calls import ask, repeat
 from report import Benchmark, Row, Settings
 
 
-def ask(settings: Settings, method: str, *flags: str, **arrays: np.ndarray) -> dict:
-    command = [settings.build / "bin/graphinfo", method, "--json", *flags]
-    with tempfile.TemporaryDirectory(dir=settings.scratch) as folder:
-        for name, array in arrays.items():
-            np.save(f"{folder}/{name}.npy", array)
-            command += [f"--{name}", f"{folder}/{name}.npy"]
-        reply = subprocess.check_output(command, stderr=subprocess.DEVNULL)
-    return json.loads(reply)
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    command: tuple[str, ...]
+    textbook: str
+    development: list
+    held_out: list
+    # Of a task: the name of its truth, and the call's arrays from what it draws.
+    truth: str
+    arrays: Callable[..., dict]
+    peers: Callable[..., dict] = lambda **_: {}
 
 
-def repeat(settings: Settings, count: int, run) -> dict[str, np.ndarray]:
-    """Calls run(rng, seed flags), and gathers each entry of its results."""
+def pair(drawn):
+    return dict(zip("xy", drawn, strict=True))
 
-    def once(index):
-        return run(np.random.default_rng([settings.seed, index]), ("--seed", str(index)))
 
-    with ThreadPoolExecutor(2) as pool:
-        results = list(pool.map(once, range(count)))
-    return {key: np.array([result[key] for result in results]) for key in results[0]}
+def two_classes(tasks):
+    return [task for task in tasks if task.draw(np.random.default_rng(0), 200)[1].max() == 1]
+
+
+INFORMATION = Measure(
+    "mutual information",
+    ("mutual-information",),
+    "ksg",
+    dependence_tasks.DEVELOPMENT,
+    dependence_tasks.HELD_OUT,
+    "information",
+    pair,
+    rivals.standardised_information,
+)
+MEASURES = [
+    Measure(
+        "entropy",
+        ("entropy",),
+        "knn",
+        entropy_tasks.DEVELOPMENT,
+        entropy_tasks.HELD_OUT,
+        "entropy",
+        lambda x: {"x": x},
+        rivals.standardised_entropy,
+    ),
+    INFORMATION,
+    Measure(
+        "KL",
+        ("divergence", "--kind", "kl"),
+        "knn",
+        divergence_tasks.DEVELOPMENT,
+        divergence_tasks.HELD_OUT,
+        "divergence",
+        pair,
+        rivals.standardised_kl,
+    ),
+    Measure(
+        "Henze-Penrose",
+        ("divergence",),
+        "mst",
+        two_classes(class_tasks.DEVELOPMENT),
+        two_classes(class_tasks.HELD_OUT),
+        "divergence",
+        lambda drawn: pair(drawn[0][drawn[1] == label] for label in (0, 1)),
+    ),
+    Measure(
+        "Bayes error",
+        ("bayes-error",),
+        "mst",
+        class_tasks.DEVELOPMENT,
+        class_tasks.HELD_OUT,
+        "error",
+        lambda drawn: {"x": drawn[0], "labels": drawn[1]},
+    ),
+]
 
 
 def rms(errors: np.ndarray) -> float:
@@ -40,90 +96,90 @@ def rms(errors: np.ndarray) -> float:
 
 
 def covers(reply: dict, truth: float) -> bool:
-    return reply["interval"]["lower"] <= truth <= reply["interval"]["upper"]
+    return float(reply["interval"]["lower"]) <= truth + 1e-9 <= float(reply["interval"]["upper"])
 
 
-def entropy_peers() -> dict:
-    import ennemi
-    import infomeasure
-
-    peers = {"ennemi": partial(ennemi.estimate_entropy, multidim=True)}
-    for k, p in (1, 2), (4, 2), (4, np.inf):
-        peers[f"infomeasure k={k} p={p}"] = partial(
-            infomeasure.entropy, approach="kl", k=k, minkowski_p=p, base="e"
-        )
-    return peers
-
-
-def peer_entropies(x: np.ndarray) -> dict[str, float]:
-    """The peers get standardised columns."""
-    spreads = x.std(axis=0)
-    return {
-        name: np.squeeze(estimate(x / spreads)) + np.log(spreads).sum()
-        for name, estimate in entropy_peers().items()
-    }
-
-
-def entropy_errors(task, n: int, settings: Settings) -> dict[str, np.ndarray]:
+def errors_on(measure: Measure, task, n: int, settings: Settings) -> dict[str, float]:
     def run(rng, seed):
-        x = task.draw(rng, n)
-        value = partial(ask, settings, "entropy", "--no-interval", *seed, x=x)
-        found = {"auto": value()["value"], "textbook": value("--estimator", "knn")["value"]}
-        return {name: v - task.entropy for name, v in (found | peer_entropies(x)).items()}
+        arrays = measure.arrays(task.draw(rng, n))
+        call = partial(ask, settings, *measure.command, "--no-interval", *seed, **arrays)
+        ours = {"auto": call(), "textbook": call("--estimator", measure.textbook)}
+        return {name: float(r["value"]) for name, r in ours.items()} | measure.peers(**arrays)
 
-    return repeat(settings, 8 if n <= 2000 else 2, run)
-
-
-def class_errors(measure: str, task, n: int, settings: Settings) -> dict[str, np.ndarray]:
-    def run(rng, seed):
-        x, labels = task.draw(rng, n)
-        arrays = {"x": x, "labels": labels}
-        if measure == "divergence":
-            arrays = {"x": x[labels == 0], "y": x[labels == 1]}
-        value = partial(ask, settings, measure, "--no-interval", *seed, **arrays)
-        truth = task.divergence if measure == "divergence" else task.error
-        return {
-            "auto": value()["value"] - truth,
-            "textbook": value("--estimator", "mst")["value"] - truth,
-        }
-
-    return repeat(settings, 8 if n <= 2000 else 2, run)
+    found = repeat(settings, 8 if n <= 2000 else 2, run)
+    return {name: rms(values - getattr(task, measure.truth)) for name, values in found.items()}
 
 
-def compare(errors_of, tasks: list, n: int, settings: Settings) -> Row:
-    """Against the best single peer setting, or the textbook where there is no peer."""
-    table = [{k: rms(e) for k, e in errors_of(task, n, settings).items()} for task in tasks]
-    errors = {name: np.array([row[name] for row in table]) for name in table[0]}
+def compare(measure: Measure, tasks: list, n: int, settings: Settings) -> Row:
+    """Against the best single peer setting, or the textbook where there is no peer.
+
+    A peer for single columns is compared on the tasks that it can do.
+    """
+    table = [errors_on(measure, task, n, settings) for task in tasks]
+    names = dict.fromkeys(name for row in table for name in row)
+    errors = {name: np.array([row.get(name, np.nan) for row in table]) for name in names}
     ours, textbook = errors.pop("auto"), errors.pop("textbook")
-    rival, theirs = min(errors.items() or [("mst", textbook)], key=lambda item: item[1].mean())
+    whole = {name: e for name, e in errors.items() if not np.isnan(e).any()} or {"mst": textbook}
+    rival, theirs = min(whole.items(), key=lambda item: item[1].mean())
     ratio, geometric = ours.mean() / theirs.mean(), np.exp(np.log(ours / theirs).mean())
     worse = [t.name for t, bad in zip(tasks, ours > 1.5 * textbook + 0.03, strict=True) if bad]
+    partial_rivals = [
+        f"; {name} {np.nanmean(e):.3f} to our {ours[~np.isnan(e)].mean():.3f} on single columns"
+        for name, e in errors.items()
+        if name not in whole
+    ]
     return Row(
         f"RMSE {ours.mean():.3f}, {rival} {theirs.mean():.3f}: ratio {ratio:.2f}, "
         f"geometric {geometric:.2f}; worst {tasks[ours.argmax()].name} {ours.max():.2f}"
+        + "".join(partial_rivals)
         + (f"; behind the textbook on {', '.join(worse)}" if worse else ""),
         "0.5, 0.6",
         ratio <= 0.5 and geometric <= 0.6 and not worse,
     )
 
 
-def entropy_coverage(settings: Settings) -> Row:
+def public(n: int, settings: Settings) -> Row:
+    folder = settings.scratch / "public"
+    if not folder.exists():
+        folder.mkdir()
+        script = Path(__file__).with_name("public_tasks.py")
+        command = [settings.build / "public-venv/bin/python", script, folder]
+        subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
+
+    def task(path):
+        saved = dict(np.load(path))
+
+        def draw(rng, n):
+            rows = rng.choice(len(saved["x"]), n, replace=False)
+            return saved["x"][rows].astype(float), saved["y"][rows].astype(float)
+
+        return dependence_tasks.Task(path.stem, draw, float(saved["truth"]))
+
+    tasks = [task(path) for path in sorted(folder.iterdir())]
+    return replace(compare(INFORMATION, tasks, n, settings), target="", met=True)
+
+
+def coverage(measure: Measure, settings: Settings) -> Row:
     """Coverage can be right only where the bias is small beside the noise."""
-    tasks = entropy_tasks.DEVELOPMENT + entropy_tasks.HELD_OUT
+    tasks = measure.development + measure.held_out
 
     def run(task, rng, seed):
-        reply = ask(settings, "entropy", *seed, x=task.draw(rng, 500))
-        return {"error": reply["value"] - task.entropy, "covers": covers(reply, task.entropy)}
+        reply = ask(settings, *measure.command, *seed, **measure.arrays(task.draw(rng, 500)))
+        truth = getattr(task, measure.truth)
+        value = float(reply.get("raw_value", reply["value"]))
+        return {"error": value - truth, "covers": covers(reply, truth)}
 
     results = [repeat(settings, 100, partial(run, task)) for task in tasks]
     rates = np.array([result["covers"].mean() for result in results])
     unbiased = np.array([abs(r["error"].mean()) < r["error"].std() / 2 for r in results])
     good, rest = rates[unbiased], rates[~unbiased]
+    outside = unbiased & ((rates < 0.9) | (rates > 0.98))
+    named = ", ".join(f"{tasks[i].name} {rates[i]:.0%}" for i in np.flatnonzero(outside))
     return Row(
-        f"{len(good)} of {len(tasks)} tasks of small bias: {good.min():.0%} to {good.max():.0%}, "
-        f"mean {good.mean():.0%}; the rest: mean {rest.mean():.0%}",
+        f"{len(good)} of {len(tasks)} tasks of small bias: mean {good.mean():.0%}, "
+        f"outside the target: {named or 'none'}; the rest: mean {rest.mean():.0%}",
         "half; 90 to 98%",
-        2 * len(good) >= len(tasks) and good.min() >= 0.9 and good.max() <= 0.98,
+        2 * len(good) >= len(tasks) and not outside.any(),
     )
 
 
@@ -151,13 +207,13 @@ def bounds_coverage(settings: Settings) -> Row:
 
 
 def benchmarks() -> Iterator[Benchmark]:
-    for measure, errors_of, source in (
-        ("entropy", entropy_errors, entropy_tasks),
-        ("divergence", partial(class_errors, "divergence"), class_tasks),
-        ("bayes-error", partial(class_errors, "bayes-error"), class_tasks),
-    ):
-        for part, tasks in ("development", source.DEVELOPMENT), ("held-out", source.HELD_OUT):
+    for measure in MEASURES:
+        for part, tasks in ("development", measure.development), ("held-out", measure.held_out):
             for n in 2000, 10_000:
-                yield f"accuracy: {measure}, {part}, n={n}", partial(compare, errors_of, tasks, n)
-    yield "coverage: entropy intervals, n=500", entropy_coverage
+                name = f"accuracy: {measure.name}, {part}, n={n}"
+                yield name, partial(compare, measure, tasks, n)
+    for n in 2000, 10_000:
+        yield f"accuracy: benchmark-mi, n={n}", partial(public, n)
+    for measure in MEASURES:
+        yield f"coverage: {measure.name}, n=500", partial(coverage, measure)
     yield "coverage: Bayes bounds, n=2000", bounds_coverage

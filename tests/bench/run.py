@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import estimators
 import kernels
 import service
 import suite
@@ -23,7 +24,8 @@ def main() -> int:
     print("| Case | Measured | Target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(arguments.build, Path(scratch), arguments.seed)
-        for name, run in (*kernels.benchmarks(), *service.benchmarks(), *suite.benchmarks()):
+        groups = kernels, estimators, service, suite
+        for name, run in (case for group in groups for case in group.benchmarks()):
             if re.search(arguments.pattern, name):
                 row = run(settings)
                 verdict = "" if row.met else " **missed**"

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import time
-import timeit
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -11,7 +10,6 @@ from functools import partial
 import numpy as np
 from clouds import cloud
 from report import Benchmark, Row, Settings
-from suite import ask, entropy_peers
 
 
 @contextmanager
@@ -68,23 +66,9 @@ def through_the_cli(method: str, n: int, settings: Settings) -> Row:
     return Row(f"computing {core:.3f} s, embedded {embedded:.3f} s, by gRPC {remote:.3f} s")
 
 
-def default_entropy(d: int, settings: Settings) -> Row:
-    """Our calibrated estimate with its interval, beside a peer's bare one."""
-    x = cloud("uniform", 100_000, d, settings.seed)
-    ours = min(ask(settings, "entropy", x=x)["provenance"]["compute_seconds"] for _ in range(3))
-    peers = {}
-    for name, estimate in entropy_peers().items():
-        peers[name] = min(timeit.repeat(partial(estimate, x), number=1, repeat=3 if d < 5 else 1))
-    name = min(peers, key=peers.get)
-    ratio = peers[name] / ours
-    return Row(f"{ours:.3f} s, {name} {peers[name]:.3f} s: {ratio:.1f}x", "2x", ratio >= 2)
-
-
 def benchmarks() -> Iterator[Benchmark]:
-    for d in 2, 5:
-        yield f"entropy with interval n=1e5 d={d}", partial(default_entropy, d)
     yield "service: empty call from C++", empty_call
-    for task in ("knn", "mst", "entropy", "two-sample-test"):
+    for task in ("knn", "mst", "entropy", "mutual-information", "kl", "two-sample-test"):
         yield f"service: cancel {task}", partial(cancel, task)
     for method in ("neighbor-graph", "spanning-tree"):
         for power in (3, 6):

@@ -95,6 +95,13 @@ int main(int argc, char** argv) {
   } else if (task == "entropy") {
     TimeCancelling<v1::EntropyResponse>(*client, server,
                                         On<v1::EntropyRequest>(3'000'000, 4));
+  } else if (task == "mutual-information") {
+    TimeCancelling<v1::MutualInformationResponse>(
+        *client, server, On<v1::MutualInformationRequest>(500'000, 2));
+  } else if (task == "kl") {
+    auto request = On<v1::DivergenceRequest>(1'000'000, 3);
+    request.set_kind(v1::DIVERGENCE_KIND_KL);
+    TimeCancelling<v1::DivergenceResponse>(*client, server, request);
   } else {
     TimeCancelling<v1::TwoSampleTestResponse>(
         *client, server, On<v1::TwoSampleTestRequest>(800'000, 3));
