@@ -204,6 +204,15 @@ class Estimation {
     if (curve)
       return NoDensity(*curve - conditions_.size(),
                        "is a smooth function of another column");
+    for (size_t j = 0; j < x_.dimensions(); ++j) {
+      if (Unevened(ties.columns[conditions_.size() + j],
+                   {options_.seed, "uneven", j})) {
+        context_.Warn("even_steps",
+                      absl::StrCat(x_.name(), ": ", ColumnName(x_, j),
+                                   " goes in even steps, so it is no random "
+                                   "sample; it was read as uniform"));
+      }
+    }
     const bool categories = std::any_of(
         ties.columns.begin(), ties.columns.begin() + std::ssize(conditions_),
         [&](const Levels& levels) { return 3 * levels.size() <= rows.size(); });

@@ -54,7 +54,7 @@ bool Wanders(const Points& x) {
                        ? 1
                        : 0;
   }
-  return n >= 100 && 4 * short_steps > 3 * n && 5 * rises > n &&
+  return n >= 100 && 6 * short_steps > 5 * n && 5 * rises > n &&
          5 * rises < 4 * n;
 }
 

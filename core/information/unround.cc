@@ -75,6 +75,22 @@ void WarnOfRounding(std::span<const Levels> columns, size_t rows,
                    " columns; each was spread over its rounding step"));
 }
 
+bool Unevened(Levels& levels, RandomStream random) {
+  std::vector<double>& values = levels.values;
+  if (levels.has_ties() || values.size() < 10) return false;
+  const auto n = static_cast<double>(values.size());
+  const double step = (values.back() - values.front()) / (n - 1);
+  const auto uneven = [&](double a, double b) {
+    return std::abs(b - a - step) > step / 10;
+  };
+  if (std::ranges::adjacent_find(values, uneven) != values.end()) return false;
+  double position = 0;
+  for (double& value : values) value = position -= std::log(random.Uniform());
+  position -= std::log(random.Uniform());
+  for (double& value : values) value *= n * step / position;
+  return true;
+}
+
 std::optional<size_t> FindAtom(const Levels& levels, size_t observations) {
   constexpr size_t kBeside = 8;
   const std::vector<uint32_t>& counts = levels.counts;

@@ -6,6 +6,7 @@
 
 #include "core/base/context.h"
 #include "core/base/matrix.h"
+#include "core/base/random.h"
 #include "core/base/status.h"
 #include "core/information/ties.h"
 
@@ -31,6 +32,10 @@ absl::StatusOr<Matrix<double>> Dithered(std::span<const Levels> columns,
 // Warns if Dithered() changes `rows` rows of these columns.
 void WarnOfRounding(std::span<const Levels> columns, size_t rows,
                     Context& context);
+
+// A column in even steps, none repeated, is too regular for a sample. Moves its
+// levels to those of a uniform sample, and returns whether it did.
+bool Unevened(Levels& levels, RandomStream random);
 
 // The level, if any, that an otherwise continuous column takes again and again.
 // `observations` counts the rows that are not copies.

@@ -186,6 +186,15 @@ TEST(Entropy, IntegersHaveTheirDiscreteEntropy) {
   EXPECT_NEAR(Value(Cloud("line", 2000, 1)), std::log(2000), 0.15);
 }
 
+TEST(Entropy, EvenStepsAreReadAsUniformWithAWarning) {
+  Matrix<double> steps(2000, 1);
+  for (size_t i = 0; i < steps.rows(); ++i)
+    steps(i, 0) = static_cast<double>(i) / 1999;
+  Context context;
+  EXPECT_NEAR(Entropy(steps, {}, context)->value, 0, 0.02);
+  EXPECT_EQ(context.warnings().at(0).code, "even_steps");
+}
+
 TEST(Entropy, AutoIsRightWhereTheTextbookIsOffByNats) {
   EXPECT_NEAR(Value(Cloud("uniform", 2000, 10)), 0, 0.1);
   EXPECT_NEAR(Value(Gaussian(2000, 25)), 25 * kNormalEntropy, 0.25);
@@ -282,6 +291,22 @@ TEST(ConditionalEntropy, MatchesTheGaussianClosedForm) {
               0.03);
   EXPECT_NEAR(ConditionalEntropy(label, shifted, {}, context)->value, 0.4795,
               0.03);  // By quadrature.
+}
+
+TEST(ConditionalEntropy, KnowsOneHotGroupsAndExactCurves) {
+  const Matrix<double> noise = Gaussian(1000, 1);
+  Matrix<double> x(1000, 1);
+  Matrix<double> square(1000, 1);
+  Matrix<double> groups(1000, 10);
+  for (size_t i = 0; i < x.rows(); ++i) {
+    x(i, 0) = noise(i, 0) + 3 * static_cast<double>(7 * i % 10);
+    square(i, 0) = noise(i, 0) * noise(i, 0);
+    for (size_t j = 0; j < 10; ++j) groups(i, j) = i % 10 == j ? 1 : 0;
+  }
+  Context context;
+  EXPECT_NEAR(ConditionalEntropy(x, groups, {}, context)->value, kNormalEntropy,
+              0.07);
+  EXPECT_EQ(ConditionalEntropy(square, noise, {}, context)->value, -INFINITY);
 }
 
 TEST(Entropy, BadInputIsNamed) {

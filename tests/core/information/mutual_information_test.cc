@@ -197,6 +197,29 @@ TEST(MutualInformation, AnAtomSharedByBothAddsItsEntropy) {
                 std::log(2) + kOfPair / 2, 0.03);
 }
 
+TEST(MutualInformation, SharedZerosAreNotCopiesButADoubledTableIs) {
+  const auto inflated = [](uint64_t seed) {
+    const Table sizes = Gaussian(1000, 1, seed);
+    return Made(
+        1000, [&](size_t i) { return i % 2 == 0 ? 0 : std::exp(sizes(i, 0)); });
+  };
+  EXPECT_NEAR(Value(inflated(0), inflated(1)), std::log(2), 0.04);
+  EXPECT_LT(Value(Repeated(Rounded(Gaussian(500, 1), 0.1), 2),
+                  Repeated(Rounded(Gaussian(500, 1, 1), 0.1), 2)),
+            0.06);
+}
+
+TEST(MutualInformation, ACurvedCommonCauseInSeveralColumnsIsNotDependence) {
+  const Table z = Gaussian(1000, 3, 7);
+  const auto driven = [&](uint64_t seed) {
+    const Table noise = Gaussian(1000, 1, seed);
+    return Made(1000, [&](size_t i) {
+      return 0.3 * noise(i, 0) + std::cos(z(i, 0) + z(i, 1) + z(i, 2));
+    });
+  };
+  EXPECT_LT(Value(driven(0), driven(1), {}, z), 0.03);
+}
+
 TEST(MutualInformation, AModelFindsWhatNeighboursMissInManyColumns) {
   const Table x = Gaussian(2000, 8);
   EXPECT_NEAR(Value(x, Partner(x)), 8 * kOfPair, 0.15);

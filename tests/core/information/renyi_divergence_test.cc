@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/base/random.h"
 #include "tests/support/clouds.h"
 #include "tests/support/expect.h"
 
@@ -85,6 +86,31 @@ TEST(RenyiDivergence, IsInfiniteWhereXLiesOnASetThatYAvoids) {
   EXPECT_NEAR(Kl(y, x), -std::log(0.7), 0.1);
   for (size_t i = 0; i < 1000; ++i) x(i, 0) = 2 * x(i, 1);
   EXPECT_EQ(Kl(x, y), INFINITY);
+}
+
+TEST(RenyiDivergence, TheDigitsThatWereRecordedMakeNoDifference) {
+  const Table x = Rounded(Gaussian(1000, 1), 0.1);
+  const Table y = Gaussian(1000, 1, 1);
+  Table single = Rounded(y, 0.1);
+  for (double& value : single.values()) value = static_cast<float>(value);
+  EXPECT_LT(Kl(x, single), 0.06);
+  EXPECT_LT(Kl(x, y), 0.06);
+  EXPECT_LT(Kl(Rounded(y, 0.01), x), 0.06);
+}
+
+TEST(RenyiDivergence, AWiderSupportIsInfinitelyFarFromANarrowerOne) {
+  Table narrow(2000, 1);
+  Table wide(2000, 1);
+  RandomStream random(0, "test");
+  for (double& value : narrow.values()) value = 3 * random.Uniform();
+  for (double& value : wide.values()) value = 4 * random.Uniform();
+  for (int round = 0; round < 2; ++round) {
+    EXPECT_EQ(Kl(wide, narrow), INFINITY);
+    EXPECT_NEAR(Kl(narrow, wide), std::log(4.0 / 3), 0.06);
+    for (Table* sample : {&narrow, &wide}) {  // Again, as categories.
+      for (double& value : sample->values()) value = std::floor(value);
+    }
+  }
 }
 
 TEST(RenyiDivergence, BadInputIsNamed) {
