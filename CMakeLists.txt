@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(graphinfo VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GRAPHINFO_TESTS "Build the tests and benchmarks" ON)
+option(GRAPHINFO_FUZZ "Build for fuzzing, with Clang" OFF)
 option(GRAPHINFO_WERROR "Treat warnings as errors" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -16,6 +17,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${GRAPHINFO_WERROR})
 # Without contraction a distance has the same bits in every kernel.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+if(GRAPHINFO_FUZZ)
+  add_compile_options(-g -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
+                      -fsanitize=address,undefined,fuzzer-no-link)
+  add_link_options(-fsanitize=address,undefined,fuzzer)
+endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/folder.cmake)
@@ -25,6 +31,7 @@ add_subdirectory(proto)
 add_subdirectory(server)
 add_subdirectory(client)
 add_subdirectory(tools)
+add_subdirectory(tests/fuzz)
 
 if(GRAPHINFO_TESTS)
   enable_testing()

@@ -4,9 +4,12 @@ graphinfo_folder(client/cpp
   PRIVATE server_methods stubs)
 
 graphinfo_folder(client/io
-  SOURCES files.cc inputs.cc npy.cc records.cc table.cc table_layout.cc
+  SOURCES edge_list.cc files.cc graph_inputs.cc graphml.cc inputs.cc
+          matrix_market.cc missing.cc npy.cc records.cc table.cc table_layout.cc
+          text.cc tu_folder.cc word_table.cc
   PUBLIC proto
-  PRIVATE ${CSV_LIBRARY})
+  PRIVATE ${CSV_LIBRARY} pugixml::pugixml ZLIB::ZLIB)
+set_source_files_properties(io/text.cc PROPERTIES COMPILE_OPTIONS -O3)
 
 graphinfo_folder(client/cli
   SOURCES flags.cc output.cc report.cc

@@ -20,6 +20,10 @@ graphinfo_folder(core/spatial
 # Each target costs build time, and every CPU with SSSE3 still in use has SSE4.
 target_compile_definitions(core_spatial PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 
+graphinfo_folder(core/graph
+  SOURCES graph.cc
+  PUBLIC core_base)
+
 graphinfo_folder(core/models
   SOURCES distribution.cc gaussian_mixture.cc
   PUBLIC core_linalg
@@ -37,3 +41,7 @@ graphinfo_folder(core/information
           supports.cc ties.cc two_sample.cc unpaired_graphs.cc unround.cc
   PUBLIC core_spatial
   PRIVATE core_linalg core_models)
+
+graphinfo_folder(core/comparison
+  SOURCES walk_entropy.cc
+  PUBLIC core_graph)

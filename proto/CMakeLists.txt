@@ -33,6 +33,6 @@ target_link_libraries(stubs PUBLIC messages gRPC::grpc++)
 
 graphinfo_folder(proto
   SOURCES arrays.cc schema.cc
-  PUBLIC core_base messages)
+  PUBLIC absl::flat_hash_map core_base messages)
 set_source_files_properties(schema.cc PROPERTIES
   COMPILE_DEFINITIONS GRAPHINFO_VERSION="${PROJECT_VERSION}")

@@ -4,9 +4,9 @@ graphinfo_folder(server/datasets
   PRIVATE OpenSSL::Crypto)
 
 graphinfo_folder(server/methods
-  SOURCES call.cc dependence.cc information.cc models.cc registry.cc samples.cc
-          spatial.cc
-  PUBLIC core_information core_models server_datasets
+  SOURCES call.cc comparison.cc dependence.cc graphs.cc information.cc labels.cc
+          models.cc registry.cc samples.cc spatial.cc
+  PUBLIC core_comparison core_information core_models server_datasets
   PRIVATE absl::str_format)
 
 graphinfo_folder(server/rpc

@@ -1,10 +1,13 @@
 #include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 #include <iostream>
+#include <thread>
 
 #include "server/rpc/server.h"
 
@@ -20,16 +23,19 @@ std::string DefaultStateFolder() {
   return std::string(home != nullptr ? home : ".") + "/.local/state/graphinfo";
 }
 
-int Serve(const ServerOptions& options, double grace_seconds) {
+int Serve(const ServerOptions& options, double grace_seconds,
+          bool private_run) {
   // Blocked before any thread starts, so that only sigwait receives them.
   sigset_t stop;
   sigemptyset(&stop);
   sigaddset(&stop, SIGINT);
   sigaddset(&stop, SIGTERM);
+  if (private_run) sigaddset(&stop, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &stop, nullptr);
   std::signal(SIGPIPE, SIG_IGN);  // A closed log must not end the server.
 
   spdlog::set_default_logger(spdlog::stderr_color_mt("server"));
+  if (private_run) spdlog::set_level(spdlog::level::warn);
   spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e%z %^%l%$ %v");
   const auto server = Server::Start(options);
   if (!server.ok()) {
@@ -40,12 +46,41 @@ int Serve(const ServerOptions& options, double grace_seconds) {
                options.threads, options.state_folder.string());
   std::cout << "listening on " << (*server)->address() << std::endl;
 
+  if (private_run) {
+    std::thread([] {
+      for (char byte = 0; read(STDIN_FILENO, &byte, 1) > 0;) {
+      }
+      kill(getpid(), SIGTERM);
+    }).detach();
+  }
   int signal = 0;
   sigwait(&stop, &signal);
   spdlog::info("stopping; running calls have {} s to finish", grace_seconds);
   (*server)->Shutdown(std::chrono::duration<double>(grace_seconds));
   spdlog::info("stopped");
   return 0;
+}
+
+// The parent cannot clean up if it is killed, but its end of the pipe closes.
+int ServePrivately(ServerOptions options) {
+  constexpr size_t kRoomInSocketPath = 70;
+  const char* wanted = std::getenv("TMPDIR");
+  std::string folder = wanted != nullptr && wanted[0] == '/' &&
+                               std::strlen(wanted) < kRoomInSocketPath
+                           ? wanted
+                           : "/tmp";
+  folder += "/graphinfo-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) {
+    std::cerr << "graphinfo-server: cannot make " << folder << ": "
+              << std::strerror(errno) << '\n';
+    return 1;
+  }
+  options.state_folder = folder;
+  options.listen = "unix:" + folder + "/socket";
+  const int status = Serve(options, 0, true);
+  std::error_code ignored;
+  std::filesystem::remove_all(folder, ignored);
+  return status;
 }
 
 int Main(int argc, char** argv) {
@@ -77,6 +112,10 @@ int Main(int argc, char** argv) {
   app.add_option("--grace", grace_seconds,
                  "Seconds that running calls get at shutdown")
       ->check(CLI::Range(0.0, 1e6));
+  bool private_run = false;
+  app.add_flag("--private", private_run,
+               "Serve the parent process from a temporary folder, until "
+               "standard input closes");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -84,7 +123,8 @@ int Main(int argc, char** argv) {
   }
   options.state_folder = state_folder;
   options.memory_limit = memory_gb * 1e9;
-  return Serve(options, grace_seconds);
+  return private_run ? ServePrivately(options)
+                     : Serve(options, grace_seconds, false);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "client/io/graph_inputs.h"
 #include "client/io/records.h"
 
 namespace graphinfo {
@@ -15,6 +16,10 @@ using Field = pb::FieldDescriptor;
 
 bool IsArray(const Field& field) {
   return field.message_type() == v1::Array::descriptor();
+}
+
+bool IsGraph(const Field& field) {
+  return field.message_type() == v1::Graph::descriptor();
 }
 
 // All but the zero value, which means "not given".
@@ -33,6 +38,7 @@ Flag Describe(std::string name, std::vector<const Field*> path) {
   const Field& field = *path.back();
   Flag flag{std::move(name), std::move(path), "INTEGER", CommentOn(field)};
   if (IsArray(field)) flag.value_name = "ARRAY";
+  if (IsGraph(field)) flag.value_name = "GRAPH";
   if (field.type() == Field::TYPE_DOUBLE) flag.value_name = "NUMBER";
   if (field.type() == Field::TYPE_STRING) flag.value_name = "TEXT";
   if (field.enum_type() != nullptr) {
@@ -45,12 +51,29 @@ Flag Describe(std::string name, std::vector<const Field*> path) {
   return flag;
 }
 
+// The file gives the other fields.
+void AddGraphFlags(const std::string& name,
+                   const std::vector<const Field*>& path,
+                   std::vector<Flag>& flags) {
+  flags.push_back(Describe(name, path));
+  for (const char* part : {"nodes", "directed", "sum_repeats"}) {
+    std::vector<const Field*> longer = path;
+    longer.push_back(v1::Graph::descriptor()->FindFieldByName(part));
+    flags.push_back(Describe(
+        (name == "graph" ? "" : name + ".") + KebabCase(part), longer));
+  }
+}
+
 void AddFlags(const pb::Descriptor& message, const std::string& prefix,
               std::vector<const Field*> path, std::vector<Flag>& flags) {
   path.push_back(nullptr);
   for (int i = 0; i < message.field_count(); ++i) {
     const Field& field = *(path.back() = message.field(i));
     const std::string name = prefix + KebabCase(field.name());
+    if (IsGraph(field)) {
+      AddGraphFlags(name, path, flags);
+      continue;
+    }
     if (field.message_type() != nullptr && !IsArray(field)) {
       AddFlags(*field.message_type(), name + ".", path, flags);
       continue;
@@ -142,9 +165,24 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
     pb::Message& request) {
   std::vector<Input> inputs;
   std::vector<v1::Array*> targets;
+  std::vector<std::pair<GraphInput, v1::Graph*>> graphs;
   for (const Flag& flag : flags) {
     if (!flag.value) continue;
     pb::Message& message = Holder(flag, request);
+    if (IsGraph(flag.field())) {
+      graphs.emplace_back(
+          GraphInput{flag.name, *flag.value},
+          static_cast<v1::Graph*>(message.GetReflection()->MutableMessage(
+              &message, &flag.field())));
+      continue;
+    }
+    if (IsArray(flag.field()) &&
+        message.GetDescriptor() == v1::Graph::descriptor()) {
+      if (graphs.empty() || graphs.back().second != &message)
+        return Invalid("--", flag.name, ": needs the graph that it lists");
+      graphs.back().first.nodes = *flag.value;
+      continue;
+    }
     if (IsArray(flag.field())) {
       inputs.push_back(
           {flag.name, *flag.value, flag.field().name() == "labels"});
@@ -157,9 +195,20 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
     for (const std::string& item : items)
       RETURN_IF_ERROR(SetScalar(message, flag, item));
   }
-  ASSIGN_OR_RETURN(std::vector<LoadedInput> loaded,
-                   LoadInputs(inputs, options));
   std::vector<std::string> summaries;
+  for (const auto& [input, graph] : graphs) {
+    ASSIGN_OR_RETURN(const std::string summary,
+                     LoadGraph(input, options, *graph));
+    summaries.push_back(absl::StrCat(input.field, ": ", summary));
+  }
+  // A method that takes none of these compares separate samples.
+  ReadOptions reading = options;
+  reading.paired = std::ranges::any_of(flags, [](const Flag& flag) {
+    return flag.name == "labels" || flag.name == "given" ||
+           flag.name == "steps";
+  });
+  ASSIGN_OR_RETURN(std::vector<LoadedInput> loaded,
+                   LoadInputs(inputs, reading));
   for (size_t i = 0; i < loaded.size(); ++i) {
     if (targets[i]->has_sample())
       return Invalid("--", inputs[i].field,

@@ -20,6 +20,11 @@ constexpr char kArrayHelp[] =
 0), - for standard input, or a literal such as "1,2;3,4". In its place,
 --NAME.sample.n and --NAME.sample.distribution.* draw one as sample-points does.)";
 
+constexpr char kGraphHelp[] =
+    R"(A GRAPH is an edge list (FILE, or FILE:source,target,weight), an adjacency
+matrix, Matrix Market, GraphML, or a graph in a TU folder (FOLDER:1). The nodes
+are FILE or FILE:column.)";
+
 // The flags that every subcommand has.
 struct Settings {
   std::string server;
@@ -72,9 +77,12 @@ void AddSettings(CLI::App& app, Settings& settings) {
   app.add_option("--encoding", settings.reading.encoding,
                  "Of text files, if not UTF-8.")
       ->type_name("NAME");
+  app.add_flag("--drop-missing", settings.reading.drop_missing,
+               "Leave out the rows that have a missing value.");
   app.add_flag("--json", settings.json, "Print the response as JSON.");
   app.add_option("--output", settings.output,
-                 "Write each array to DIR/FIELD.npy.")
+                 Wrap("Write each array to DIR/FIELD.npy, and what python -m "
+                      "graphinfo.plot needs to DIR/run.json."))
       ->type_name("DIR");
   app.add_option("--format", settings.format, "Of those files.")
       ->type_name("")
@@ -130,6 +138,10 @@ absl::Status Execute(const Command& command, const Settings& settings) {
                      error.message());
   }
 
+  // The call may take the request's arrays away.
+  ASSIGN_OR_RETURN(const std::string asked, settings.output.empty()
+                                                ? std::string()
+                                                : RequestJson(*request));
   const auto client = settings.server.empty()
                           ? Client::Embedded()
                           : Client::Connect(settings.server);
@@ -143,13 +155,16 @@ absl::Status Execute(const Command& command, const Settings& settings) {
 
   for (const std::string& warning : WarningsOf(*response))
     std::cerr << "warning: " << warning << '\n';
+  const std::string report = '\n' + Report(*response);
   if (!settings.output.empty()) {
     RETURN_IF_ERROR(SaveArrays(
         *response, settings.output,
         settings.format == "csv" ? ArrayFormat::kCsv : ArrayFormat::kNpy));
+    RETURN_IF_ERROR(
+        SaveRun(*command.method, asked, *response, settings.output));
   }
   ASSIGN_OR_RETURN(const std::string text,
-                   settings.json ? Json(*response) : '\n' + Report(*response));
+                   settings.json ? Json(*response) : report);
   std::cout << text << std::flush;
   return std::cout ? absl::OkStatus()
                    : absl::UnavailableError("cannot write to standard output");
@@ -177,7 +192,9 @@ int Main(int argc, char** argv) {
       for (Flag& flag : command.flags) AddFlag(*command.parser, flag);
       AddSettings(*command.parser, settings);
     });
-    parser->footer(kArrayHelp);
+    parser->footer(method->input_type()->FindFieldByName("graph") != nullptr
+                       ? kGraphHelp
+                       : kArrayHelp);
   }
   AddSettings(app, settings);
   try {

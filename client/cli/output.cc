@@ -1,9 +1,12 @@
 #include "client/cli/output.h"
 
+#include <google/protobuf/util/json_util.h>
+
 #include <array>
 #include <charconv>
 #include <vector>
 
+#include "client/cli/report.h"
 #include "client/io/files.h"
 #include "client/io/npy.h"
 #include "proto/arrays.h"
@@ -46,6 +49,30 @@ absl::Status SaveArrays(pb::Message& response,
                         : WriteFile(folder / (path + ".csv"), {CsvText(view)}));
   }
   return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> RequestJson(pb::Message& request) {
+  constexpr size_t kMaxBytes = 4 << 20;
+  std::vector<std::pair<v1::Array*, std::string>> set_aside;
+  for (const auto& [path, array] : ArraysIn(request)) {
+    if (array->raw().size() > kMaxBytes)
+      set_aside.emplace_back(array, std::exchange(*array->mutable_raw(), ""));
+  }
+  std::string json;
+  const auto status = pb::util::MessageToJsonString(request, &json);
+  for (auto& [array, bytes] : set_aside) array->set_raw(std::move(bytes));
+  if (!status.ok()) return absl::InternalError(status.ToString());
+  return json;
+}
+
+absl::Status SaveRun(const pb::MethodDescriptor& method,
+                     const std::string& request, pb::Message& response,
+                     const std::filesystem::path& folder) {
+  ASSIGN_OR_RETURN(const std::string json, Json(response));
+  return WriteFile(
+      folder / "run.json",
+      {R"({"format": 1, "method": ")", method.name(),
+       "\",\n\"response\": ", json, ",\"request\": ", request, "}\n"});
 }
 
 }  // namespace graphinfo

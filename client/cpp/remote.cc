@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <functional>
-#include <map>
 
 #include "absl/time/clock.h"
 #include "client/cpp/client.h"
 #include "graphinfo/v1/datasets.grpc.pb.h"
+#include "proto/names.h"
 
 namespace graphinfo {
 namespace {
@@ -30,15 +30,13 @@ class Rpc {
   std::stop_callback<std::function<void()>> on_stop_;
 };
 
-// Text cannot be uploaded; the ranks of the labels make the same classes.
-void RankStrings(v1::Array& array) {
-  std::map<std::string_view, int32_t> ranks;
-  for (const std::string& label : array.strings()) ranks[label];
-  if (ranks.contains("")) return;  // The server names the row.
-  int32_t next = 0;
-  for (auto& [label, rank] : ranks) rank = next++;
+// Text cannot be uploaded, but its codes can.
+void CodeStrings(v1::Array& array) {
+  if (array.strings().empty()) return;
+  Names names;
   for (const std::string& label : array.strings())
-    array.add_integers(ranks[label]);
+    array.add_integers(names.Code(label));
+  array.mutable_levels()->Add(names.all().begin(), names.all().end());
   array.clear_strings();
 }
 
@@ -66,14 +64,14 @@ class RemoteClient : public Client {
         inline_bytes += bytes;
         continue;
       }
-      RankStrings(*array);
-      if (!array->strings().empty()) continue;
+      CodeStrings(*array);
       ASSIGN_OR_RETURN(const ArrayView view, At(path, ViewOf(*array)));
       ASSIGN_OR_RETURN(const std::string id,
                        Upload(view, Rpc(deadline, options.stop)));
       v1::Array stored;
       stored.set_dataset_id(id);
       stored.mutable_column_names()->Swap(array->mutable_column_names());
+      stored.mutable_levels()->Swap(array->mutable_levels());
       array->Swap(&stored);
     }
     RETURN_IF_ERROR(

@@ -1,31 +1,54 @@
 #include "client/io/files.h"
 
-#include <iconv.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
 #include <fstream>
-#include <memory>
 
 namespace graphinfo {
 
-absl::StatusOr<std::string> ReadFile(const std::string& path) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(
-      std::fopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb"), std::fclose);
-  if (!file) return Invalid("cannot be opened: ", std::strerror(errno));
+absl::StatusOr<FileReader> FileReader::Open(const std::string& path) {
+  gzFile file = gzopen(path == "-" ? "/dev/stdin" : path.c_str(), "rb");
+  if (file == nullptr)
+    return Invalid("cannot be opened: ", std::strerror(errno));
+  FileReader reader;
+  reader.file_ = {file, gzclose};
+  gzbuffer(file, 1 << 16);
+  RETURN_IF_ERROR(reader.Read(256, reader.head_));
   std::error_code unknown;  // A pipe has no size.
   const size_t size = std::filesystem::file_size(path, unknown);
-  std::string bytes(unknown ? 1 << 16 : size + 1, '\0');
-  size_t filled = 0;
-  while ((filled += std::fread(&bytes[filled], 1, bytes.size() - filled,
-                               file.get())) == bytes.size()) {
-    bytes.resize(2 * filled);
-  }
-  if (std::ferror(file.get()) != 0)
+  if (!unknown && gzdirect(file) != 0) reader.size_ = size;
+  return reader;
+}
+
+absl::Status FileReader::Read(size_t count, std::string& bytes) {
+  const size_t before = bytes.size();
+  bytes.resize(before + count);
+  const size_t filled = gzfread(bytes.data() + before, 1, count, file_.get());
+  bytes.resize(before + filled);
+  int error = Z_OK;
+  gzerror(file_.get(), &error);
+  if (error == Z_ERRNO)
     return Invalid("cannot be read: ", std::strerror(errno));
-  bytes.resize(filled);
+  if (error != Z_OK)
+    return Invalid("is a gzip file that is damaged or cut short");
+  return absl::OkStatus();
+}
+
+absl::Status FileReader::Append(size_t count, std::string& bytes) {
+  if (!std::exchange(started_, true)) bytes += head_;
+  RETURN_IF_ERROR(Read(count, bytes));
+  done_ = gzeof(file_.get()) != 0;
+  return absl::OkStatus();
+}
+
+absl::StatusOr<std::string> FileReader::ReadAll() {
+  constexpr size_t kStep = 1 << 20;
+  std::string bytes;
+  bytes.reserve(size_ + kStep);
+  while (!done_) RETURN_IF_ERROR(Append(kStep, bytes));
   return bytes;
 }
 
@@ -39,31 +62,18 @@ absl::Status WriteFile(const std::filesystem::path& path,
       absl::StrCat("cannot write ", path.string(), ": ", std::strerror(errno)));
 }
 
-absl::StatusOr<std::string> ToUtf8(std::string_view bytes,
-                                   const std::string& encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding.c_str());
-  if (reinterpret_cast<intptr_t>(converter) == -1)
-    return Invalid("the encoding \"", encoding, "\" is not known");
-  // No encoding grows more than threefold.
-  const size_t capacity = 3 * bytes.size();
-  const auto buffer = std::make_unique_for_overwrite<char[]>(capacity);
-  char* in = const_cast<char*>(bytes.data());
-  char* out = buffer.get();
-  size_t unread = bytes.size();
-  size_t room = capacity;
-  iconv(converter, &in, &unread, &out, &room);
-  iconv_close(converter);
-
-  std::string_view text(buffer.get(), out);
-  if (unread > 0 || text.find('\0') != std::string_view::npos) {
-    return Invalid(
-        "line ", std::ranges::count(text.substr(0, text.find('\0')), '\n') + 1,
-        " is not ", encoding,
-        " text; save it as UTF-8, or name its encoding, as in --encoding "
-        "UTF-16 or --encoding CP1252");
+// The file's name is the longest start of the argument that exists.
+FileArgument SplitFileArgument(const std::string& argument) {
+  for (size_t end = argument.size(); end != std::string::npos && end > 0;
+       end = argument.rfind(':', end - 1)) {
+    std::string path = argument.substr(0, end);
+    std::error_code ignored;
+    if (path == "-" || std::filesystem::exists(path, ignored))
+      return {std::move(path),
+              argument.substr(std::min(end + 1, argument.size())),
+              end < argument.size()};
   }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  return std::string(text);
+  return {};
 }
 
 }  // namespace graphinfo

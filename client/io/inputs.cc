@@ -6,11 +6,12 @@
 
 #include <utility>
 
-#include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/io/files.h"
+#include "client/io/missing.h"
 #include "client/io/npy.h"
+#include "client/io/records.h"
 #include "client/io/table.h"
 
 namespace graphinfo {
@@ -21,48 +22,31 @@ class Source {
  public:
   static absl::StatusOr<Source> Read(const std::string& path,
                                      const ReadOptions& options) {
-    ASSIGN_OR_RETURN(std::string bytes, ReadFile(path));
+    ASSIGN_OR_RETURN(FileReader file, FileReader::Open(path));
     Source source;
-    if (IsNpy(bytes)) {
+    if (IsNpy(file.head())) {
+      ASSIGN_OR_RETURN(std::string bytes, file.ReadAll());
       ASSIGN_OR_RETURN(source.array_, ParseNpy(std::move(bytes)));
-      source.kinds_.resize(
-          source.array_.shape_size() == 2 ? source.array_.shape(1) : 1,
-          ColumnKind::kNumbers);
+      const size_t width =
+          source.array_.shape_size() == 2 ? source.array_.shape(1) : 1;
+      if (source.array_.shape(0) == 0 || width == 0)
+        return Invalid("holds no rows of data");
+      source.kinds_.resize(width, ColumnKind::kNumbers);
       return source;
     }
-    if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x1F\x8B")) {
-      return Invalid("is a workbook or an archive; give a CSV or .npy file");
-    }
-    ASSIGN_OR_RETURN(bytes, ToUtf8(bytes, options.encoding));
+    if (file.head().starts_with("%%MatrixMarket"))
+      return Invalid("is Matrix Market, which is read only as a graph");
+    ASSIGN_OR_RETURN(TextReader text,
+                     TextReader::Open(std::move(file), options.encoding));
     ASSIGN_OR_RETURN(source.table_,
-                     Table::Parse(std::move(bytes), options.header));
+                     Table::Open(std::move(text), options.header));
     source.names_ = source.table_->layout().names;
     source.kinds_ = source.table_->layout().kinds;
     return source;
   }
 
-  absl::StatusOr<std::vector<size_t>> FindColumns(
-      const std::string& list) const {
-    // A name may hold commas.
-    std::vector<std::string> words = {list};
-    if (std::ranges::count(names_, list) == 0)
-      words = absl::StrSplit(list, ',');
-    std::vector<size_t> columns;
-    for (const std::string& word : words) {
-      const auto matches = std::ranges::count(names_, word);
-      if (matches > 1)
-        return Invalid("has ", matches, " columns named \"", word,
-                       "\"; give a position, counting from 0");
-      size_t column = std::ranges::find(names_, word) - names_.begin();
-      if (matches == 0 &&
-          (!absl::SimpleAtoi(word, &column) || column >= kinds_.size())) {
-        return Invalid("has no column \"", word, "\"; its columns are ",
-                       names_.empty() ? absl::StrCat("0 to ", kinds_.size() - 1)
-                                      : absl::StrJoin(names_, ", "));
-      }
-      columns.push_back(column);
-    }
-    return columns;
+  absl::StatusOr<std::vector<size_t>> Find(const std::string& list) const {
+    return FindColumns(list, names_, kinds_.size());
   }
 
   void Reserve(std::span<const size_t> columns, const Input& input) {
@@ -90,19 +74,27 @@ class Source {
     return columns;
   }
 
-  absl::StatusOr<v1::Array> Select(std::span<const size_t> columns, bool labels,
-                                   bool whole_file) const {
-    if (labels && columns.size() != 1) {
-      return Invalid("labels are one column, not ", columns.size(),
-                     "; choose it as in FILE:name");
+  absl::StatusOr<std::vector<v1::Array>> Select(
+      std::span<const ColumnChoice> choices, bool keep_missing) {
+    if (table_) return table_->Read(choices, keep_missing);
+    std::vector<v1::Array> arrays;
+    for (const ColumnChoice& choice : choices) {
+      ASSIGN_OR_RETURN(arrays.emplace_back(),
+                       At(choice.place,
+                          OfArray(choice.columns, &choice == &choices.back())));
     }
-    if (columns.empty()) return Invalid("has no column of numbers");
-    if (table_)
-      return labels ? table_->Labels(columns[0])
-                    : table_->Numbers(columns, whole_file);
+    return arrays;
+  }
+
+  bool lacks_header() const { return table_ && names_.empty(); }
+
+ private:
+  absl::StatusOr<v1::Array> OfArray(std::span<const size_t> columns,
+                                    bool last) {
     if (columns.size() == kinds_.size() &&
-        std::ranges::is_sorted(columns, std::less_equal()))
-      return array_;
+        std::ranges::adjacent_find(columns, std::greater_equal()) ==
+            columns.end())
+      return last ? std::move(array_) : v1::Array(array_);
     if (!array_.has_raw())
       return Invalid("holds text, so it must be one column");
     v1::Array chosen = RawArray({}, "");
@@ -118,9 +110,6 @@ class Source {
     return chosen;
   }
 
-  bool lacks_header() const { return table_ && names_.empty(); }
-
- private:
   std::optional<Table> table_;
   v1::Array array_;
   std::vector<std::string> names_;
@@ -134,20 +123,6 @@ struct Selection {
   Source* source = nullptr;
   std::vector<size_t> columns = {};  // Empty for the whole file.
 };
-
-bool Exists(const std::string& path) {
-  std::error_code ignored;
-  return path == "-" || std::filesystem::exists(path, ignored);
-}
-
-// The file's name is the longest start of `source` that exists.
-std::optional<std::string> FileOf(const std::string& source) {
-  for (size_t end = source.size(); end != std::string::npos && end > 0;
-       end = source.rfind(':', end - 1)) {
-    if (Exists(source.substr(0, end))) return source.substr(0, end);
-  }
-  return std::nullopt;
-}
 
 // One row alone is read as a column: a sample of one point is of no use.
 absl::StatusOr<v1::Array> ParseLiteral(const Input& input) {
@@ -174,6 +149,7 @@ absl::StatusOr<v1::Array> ParseLiteral(const Input& input) {
                      " values, but row 0 has ", widths[0]);
     }
   }
+  if (widths.empty()) return Invalid("has no values");
   v1::Array& array =
       numbers.values_size() == texts.strings_size() ? numbers : texts;
   array.add_shape(widths.size() == 1 ? texts.strings_size()
@@ -189,32 +165,56 @@ std::string SizeOf(const v1::Array& array) {
                       columns == 1 ? " column" : " columns");
 }
 
-absl::StatusOr<LoadedInput> LoadLiteral(const Input& input) {
+absl::StatusOr<v1::Array> LoadLiteral(const Input& input) {
   const std::string path = input.source.substr(0, input.source.find(':'));
   const bool list = path.size() == input.source.size() &&
                     path.find_first_of(",;") != std::string::npos;
   if (!list && !ParseNumber(input.source))
     return Invalid("there is no file \"", path, "\"");
-  ASSIGN_OR_RETURN(v1::Array array, ParseLiteral(input));
-  std::string summary = SizeOf(array);
-  return LoadedInput{std::move(array), std::move(summary)};
+  return ParseLiteral(input);
 }
 
-absl::StatusOr<LoadedInput> LoadColumns(const Selection& selection,
-                                        bool labels) {
+// What is still to be read of one file, and for which inputs.
+struct Order {
+  std::vector<ColumnChoice> choices;
+  std::vector<LoadedInput*> targets;
+};
+
+// Also writes the end of the input's summary.
+absl::StatusOr<ColumnChoice> Choose(const Input& input,
+                                    const Selection& selection,
+                                    std::string& summary) {
   std::vector<std::string> left_out;
-  const std::vector<size_t> columns =
-      selection.columns.empty()
-          ? selection.source->DataColumns(labels, left_out)
-          : selection.columns;
-  ASSIGN_OR_RETURN(
-      v1::Array array,
-      selection.source->Select(columns, labels, selection.columns.empty()));
-  std::string summary = absl::StrCat(
-      SizeOf(array), " of ", selection.path,
-      selection.source->lacks_header() ? " (no header)" : "",
-      left_out.empty() ? "" : "; left out ", absl::StrJoin(left_out, ", "));
-  return LoadedInput{std::move(array), std::move(summary)};
+  const bool whole_file = selection.columns.empty();
+  ColumnChoice choice{
+      absl::StrCat(input.field, ": ", selection.path),
+      whole_file ? selection.source->DataColumns(input.labels, left_out)
+                 : selection.columns,
+      input.labels, whole_file};
+  if (input.labels && choice.columns.size() != 1)
+    return Invalid(choice.place, ": labels are one column, not ",
+                   choice.columns.size(), "; choose it as in FILE:name");
+  if (choice.columns.empty())
+    return Invalid(choice.place, ": has no column of numbers");
+  summary = absl::StrCat(" of ", selection.path,
+                         selection.source->lacks_header() ? " (no header)" : "",
+                         left_out.empty() ? "" : "; left out ",
+                         absl::StrJoin(left_out, ", "));
+  return choice;
+}
+
+void DropMissing(std::span<LoadedInput> loaded, bool paired) {
+  std::map<size_t, std::vector<size_t>> groups;
+  for (size_t i = 0; i < loaded.size(); ++i)
+    groups[paired ? loaded[i].array.shape(0) : i].push_back(i);
+  for (const auto& [key, members] : groups) {
+    std::vector<v1::Array*> arrays;
+    for (const size_t i : members) arrays.push_back(&loaded[i].array);
+    const size_t dropped = DropMissingRows(arrays);
+    for (const size_t i : members)
+      absl::StrAppend(&loaded[i].summary, "; dropped ", dropped,
+                      " with missing values");
+  }
 }
 
 }  // namespace
@@ -223,34 +223,45 @@ absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
     std::span<const Input> inputs, const ReadOptions& options) {
   std::map<std::filesystem::path, Source> sources;
   std::vector<Selection> selections(inputs.size());
+  std::vector<LoadedInput> loaded(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const std::optional<std::string> path = FileOf(inputs[i].source);
-    if (!path) continue;
-    const std::string place = absl::StrCat(inputs[i].field, ": ", *path);
-    std::error_code unnamed;  // A pipe has no real path.
-    std::filesystem::path key = std::filesystem::canonical(*path, unnamed);
-    if (unnamed) key = *path;
-    if (!sources.contains(key)) {
-      ASSIGN_OR_RETURN(sources[key], At(place, Source::Read(*path, options)));
+    const FileArgument file = SplitFileArgument(inputs[i].source);
+    if (file.path.empty()) {
+      ASSIGN_OR_RETURN(loaded[i].array,
+                       At(inputs[i].field, LoadLiteral(inputs[i])));
+      continue;
     }
-    Selection& selection = selections[i] = {*path, &sources[key]};
-    if (path->size() == inputs[i].source.size()) continue;
+    const std::string place = absl::StrCat(inputs[i].field, ": ", file.path);
+    std::error_code unnamed;  // A pipe has no real path.
+    std::filesystem::path key = std::filesystem::canonical(file.path, unnamed);
+    if (unnamed) key = file.path;
+    if (!sources.contains(key)) {
+      ASSIGN_OR_RETURN(sources[key],
+                       At(place, Source::Read(file.path, options)));
+    }
+    Selection& selection = selections[i] = {file.path, &sources[key]};
+    if (!file.chooses) continue;
     ASSIGN_OR_RETURN(selection.columns,
-                     At(place, selection.source->FindColumns(
-                                   inputs[i].source.substr(path->size() + 1))));
+                     At(place, selection.source->Find(file.choice)));
     selection.source->Reserve(selection.columns, inputs[i]);
   }
 
-  std::vector<LoadedInput> loaded;
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const Input& input = inputs[i];
-    ASSIGN_OR_RETURN(
-        loaded.emplace_back(),
-        selections[i].source == nullptr
-            ? At(input.field, LoadLiteral(input))
-            : At(absl::StrCat(input.field, ": ", selections[i].path),
-                 LoadColumns(selections[i], input.labels)));
+  for (auto& [key, source] : sources) {
+    Order order;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (selections[i].source != &source) continue;
+      ASSIGN_OR_RETURN(order.choices.emplace_back(),
+                       Choose(inputs[i], selections[i], loaded[i].summary));
+      order.targets.push_back(&loaded[i]);
+    }
+    ASSIGN_OR_RETURN(std::vector<v1::Array> arrays,
+                     source.Select(order.choices, options.drop_missing));
+    for (size_t c = 0; c < arrays.size(); ++c)
+      order.targets[c]->array = std::move(arrays[c]);
   }
+  if (options.drop_missing) DropMissing(loaded, options.paired);
+  for (LoadedInput& input : loaded)
+    input.summary.insert(0, SizeOf(input.array));
   return loaded;
 }
 

@@ -21,6 +21,11 @@ struct Input {
 struct ReadOptions {
   std::optional<bool> header = {};
   std::string encoding = "UTF-8";
+  // Leave out the rows that have a missing value.
+  bool drop_missing = false;
+  // Whether inputs of one length describe the same observations, so that they
+  // must lose the same rows.
+  bool paired = true;
 };
 
 struct LoadedInput {

@@ -12,6 +12,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/io/files.h"
+#include "client/io/text.h"
 
 namespace graphinfo {
 namespace {
@@ -151,12 +152,14 @@ absl::StatusOr<v1::Array> ReadText(std::string_view bytes,
   *array.mutable_shape() = header.layout.shape();
   const size_t unit = header.kind == 'U' ? 4 : 1;
   const char* wide = header.big_endian ? "UTF-32BE" : "UTF-32LE";
+  ASSIGN_OR_RETURN(Decoder decoder,
+                   Decoder::Open(unit == 4 ? wide : "ISO-8859-1"));
   for (size_t i = 0; i < header.count(); ++i) {
     std::string_view cell = bytes.substr(header.Offset(i), header.width);
     while (cell.ends_with(std::string_view("\0\0\0", unit)))
       cell.remove_suffix(unit);
-    ASSIGN_OR_RETURN(*array.add_strings(),
-                     ToUtf8(cell, unit == 4 ? wide : "ISO-8859-1"));
+    if (!decoder.Decode(cell, *array.add_strings()) || !cell.empty())
+      return Invalid("element ", i, " is not text");
   }
   return array;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "absl/strings/ascii.h"
 
@@ -15,10 +16,14 @@ constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 constexpr std::string_view kMinusSign = "\xE2\x88\x92";
 
 std::string_view Trim(std::string_view field) {
+  const auto plain = [](char c) { return c > ' '; };
+  if (!field.empty() && plain(field.front()) && plain(field.back()))
+    return field;
   for (size_t before = 0; before != field.size();) {
     before = field.size();
-    if (field.starts_with(' ')) field.remove_prefix(1);
-    if (field.ends_with(' ')) field.remove_suffix(1);
+    if (field.starts_with(' ') || field.starts_with('\t'))
+      field.remove_prefix(1);
+    if (field.ends_with(' ') || field.ends_with('\t')) field.remove_suffix(1);
     if (field.starts_with(kNoBreakSpace))
       field.remove_prefix(kNoBreakSpace.size());
     if (field.ends_with(kNoBreakSpace))
@@ -27,7 +32,8 @@ std::string_view Trim(std::string_view field) {
   return field;
 }
 
-// libcsv, fed a line at a time so that records know their line.
+// Splits plain lines in place. The rest go to libcsv, a line at a time so that
+// records know their line.
 class Splitter {
  public:
   explicit Splitter(char delimiter) : delimiter_(delimiter) {
@@ -45,36 +51,64 @@ class Splitter {
 
   // Returns the record that this line ends, if it holds any text.
   const Record* Feed(std::string_view line, size_t number) {
-    if (!unfinished_) {
-      if (line.empty()) return nullptr;
-      record_.line = number;
-      record_.starts_quoted = line.starts_with('"');
-      record_.fields.clear();
-    }
-    if (delimiter_ == kWhitespace) {
+    if (delimiter_ == kWhitespace &&
+        line.find('\t') != std::string_view::npos) {
       spaced_ = line;
       std::ranges::replace(spaced_, '\t', ' ');
       line = spaced_;
     }
-    unfinished_ = line.find_first_not_of(delimiter_ == '\t' ? " " : " \t") !=
-                      std::string_view::npos ||
-                  unfinished_;
-    csv_parse(&parser_, line.data(), line.size(), AddField, EndRecord, this);
-    csv_parse(&parser_, "\n", 1, AddField, EndRecord, this);
+    if (!unfinished_) {
+      record_.line = number;
+      record_.starts_quoted = line.starts_with('"');
+      record_.fields.clear();
+      unquoted_.clear();
+    }
+    if (unfinished_ || !SplitInPlace(line)) {
+      unfinished_ = true;
+      csv_parse(&parser_, line.data(), line.size(), AddField, EndRecord, this);
+      csv_parse(&parser_, "\n", 1, AddField, EndRecord, this);
+      if (unfinished_) return nullptr;
+      record_.fields.assign(unquoted_.begin(), unquoted_.end());
+    }
     // A line of just "" is how a table of one column holds a missing value.
     const bool blank =
-        std::ranges::all_of(record_.fields, &std::string::empty) &&
+        std::ranges::all_of(record_.fields, &std::string_view::empty) &&
         !(record_.starts_quoted && record_.fields.size() == 1);
-    return unfinished_ || blank ? nullptr : &record_;
+    return blank ? nullptr : &record_;
   }
 
   size_t record_line() const { return record_.line; }
 
  private:
+  // False if a quote does more than wrap a whole field.
+  bool SplitInPlace(std::string_view line) {
+    const bool quotes = line.find('"') != std::string_view::npos;
+    for (size_t at = 0; at <= line.size();) {
+      const size_t end = std::min(line.find(delimiter_, at), line.size());
+      std::string_view field = Trim(line.substr(at, end - at));
+      at = end + 1;
+      if (const size_t quote =
+              quotes ? field.find('"') : std::string_view::npos;
+          quote != std::string_view::npos) {
+        if (quote != 0 || field.size() < 2 ||
+            field.find('"', 1) != field.size() - 1) {
+          // A comment's quote opens nothing.
+          if (!IsComment(line) || line.size() < 2 || line[1] != ' ')
+            return false;
+        } else {
+          field = Trim(field.substr(1, field.size() - 2));
+        }
+      }
+      if (!field.empty() || delimiter_ != kWhitespace)
+        record_.fields.push_back(field);
+    }
+    return true;
+  }
+
   static void AddField(void* data, size_t size, void* self) {
     auto& splitter = *static_cast<Splitter*>(self);
     if (size == 0 && splitter.delimiter_ == kWhitespace) return;
-    splitter.record_.fields.emplace_back(
+    splitter.unquoted_.emplace_back(
         Trim({static_cast<const char*>(data), size}));
   }
   static void EndRecord(int /*terminator*/, void* self) {
@@ -84,20 +118,34 @@ class Splitter {
   char delimiter_;
   csv_parser parser_{};
   Record record_;
+  std::vector<std::string> unquoted_;
   std::string spaced_;
   bool unfinished_ = false;
 };
 
-// Takes the next line off `text`, whichever of LF, CRLF and CR ends it.
-std::string_view TakeLine(std::string_view& text) {
-  const auto* end = std::find_if(text.begin(), text.end(),
-                                 [](char c) { return c == '\n' || c == '\r'; });
-  const std::string_view line(text.begin(), end);
-  text.remove_prefix(line.size());
-  text.remove_prefix(
-      text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
-  return line;
-}
+// Lines that end in any of LF, CRLF and CR.
+class Lines {
+ public:
+  explicit Lines(std::string_view text)
+      : text_(text), feed_(text.find('\n')), carriage_(text.find('\r')) {}
+
+  bool done() const { return at_ >= text_.size(); }
+
+  std::string_view Next() {
+    if (feed_ < at_) feed_ = text_.find('\n', at_);
+    if (carriage_ < at_) carriage_ = text_.find('\r', at_);
+    const size_t end = std::min({feed_, carriage_, text_.size()});
+    const size_t begin = std::exchange(
+        at_, end + (end == carriage_ && end + 1 == feed_ ? 2 : 1));
+    return text_.substr(begin, end - begin);
+  }
+
+ private:
+  std::string_view text_;
+  size_t at_ = 0;
+  size_t feed_;
+  size_t carriage_;
+};
 
 std::optional<double> ParsePlain(std::string_view field) {
   double value = 0;
@@ -110,12 +158,13 @@ std::optional<double> ParsePlain(std::string_view field) {
 }  // namespace
 
 absl::Status ForEachRecord(std::string_view text, char delimiter,
-                           size_t first_line,
+                           LineRange lines,
                            absl::FunctionRef<bool(const Record&)> visit) {
   Splitter splitter(delimiter);
-  for (size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = TakeLine(text);
-    if (number < first_line) continue;
+  Lines source(text);
+  for (size_t number = lines.first; !source.done(); ++number) {
+    const std::string_view line = source.Next();
+    if (number < lines.wanted) continue;
     const Record* record = splitter.Feed(line, number);
     if (record != nullptr && !visit(*record)) return absl::OkStatus();
   }
@@ -146,7 +195,19 @@ std::optional<double> ParseNumber(std::string_view field, char decimal) {
   return ParsePlain(plain);
 }
 
+bool IsCellError(std::string_view field) {
+  return field.size() > 1 && field[0] == '#' && absl::ascii_isupper(field[1]) &&
+         field.find(' ') == std::string_view::npos &&
+         (field == "#N/A" || field.back() == '!' || field.back() == '?');
+}
+
+bool IsComment(std::string_view first_field) {
+  return (first_field.starts_with('#') || first_field.starts_with('%')) &&
+         !IsCellError(first_field);
+}
+
 bool IsMissing(std::string_view field) {
+  if (field.size() > 4) return false;
   constexpr std::string_view kMarks[] = {
       "", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "?", "-", "."};
   const std::string lower = absl::AsciiStrToLower(std::string(field));

@@ -19,14 +19,25 @@ inline constexpr char kWhitespace = ' ';
 struct Record {
   size_t line = 0;  // Where it starts, from 1.
   bool starts_quoted = false;
-  std::vector<std::string> fields;  // Without quotes or outer spaces.
+  // Without quotes or outer spaces. They last for one visit.
+  std::vector<std::string_view> fields;
+};
+
+struct LineRange {
+  size_t first = 1;   // The number of the text's first line.
+  size_t wanted = 1;  // Lines before this one are not read.
 };
 
 // Visits each record that has any text in it, until `visit` returns false.
-// Lines before `first_line` are not read.
 absl::Status ForEachRecord(std::string_view text, char delimiter,
-                           size_t first_line,
+                           LineRange lines,
                            absl::FunctionRef<bool(const Record&)> visit);
+
+// Whether a record that starts with this field may be a comment.
+bool IsComment(std::string_view first_field);
+
+// As a spreadsheet writes them: #N/A, #DIV/0!, #NAME?.
+bool IsCellError(std::string_view field);
 
 // A finite number that is the whole field, with `decimal` as its point.
 std::optional<double> ParseNumber(std::string_view field, char decimal = '.');

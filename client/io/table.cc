@@ -4,7 +4,180 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "client/io/records.h"
+#include "core/base/context.h"
+#include "proto/names.h"
+
 namespace graphinfo {
+namespace {
+
+// The layout is found from at least this many lines.
+constexpr size_t kLayoutLines = 100;
+constexpr size_t kPiecesAtOnce = 8;
+
+// What one piece of text gives one choice.
+struct Cells {
+  std::vector<double> numbers;
+  std::vector<std::string> labels;
+};
+
+class PieceParser {
+ public:
+  PieceParser(const TableLayout& layout, std::span<const ColumnChoice> choices,
+              bool keep_missing)
+      : layout_(layout),
+        choices_(choices),
+        keep_missing_(keep_missing),
+        cells_(choices.size()) {
+    for (size_t j = 0; j < layout.kinds.size(); ++j) {
+      if (layout.kinds[j] == ColumnKind::kBlank) blank_.push_back(j);
+    }
+  }
+
+  const Cells& cells(size_t choice) const { return cells_[choice]; }
+
+  absl::Status Parse(const TextReader::Piece& piece) {
+    for (Cells& cells : cells_) {
+      cells.numbers.clear();
+      cells.labels.clear();
+    }
+    absl::Status status;
+    const absl::Status split = ForEachRecord(
+        piece.text, layout_.delimiter, {piece.first_line, layout_.first_line},
+        [&](const Record& row) { return (status = AddRow(row)).ok(); });
+    return split.ok() ? status
+                      : Invalid(choices_[0].place, ": ", split.message());
+  }
+
+ private:
+  absl::Status AddRow(const Record& row) {
+    const size_t width = layout_.kinds.size();
+    const bool fits = row.fields.size() == width;
+    // A row of data may start with a label such as "#1".
+    if (IsComment(row.fields[0]) && (!fits || row.fields[0].starts_with("# ")))
+      return absl::OkStatus();
+    if (!fits) {
+      return Invalid(
+          choices_[0].place, ": line ", row.line, " has ", row.fields.size(),
+          row.fields.size() == 1 ? " field" : " fields", ", but the table has ",
+          width, width == 1 ? " column" : " columns");
+    }
+    for (size_t c = 0; c < choices_.size(); ++c) {
+      RETURN_IF_ERROR(choices_[c].labels
+                          ? AddLabel(row, choices_[c], cells_[c])
+                          : AddNumbers(row, choices_[c], cells_[c]));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status AddLabel(const Record& row, const ColumnChoice& choice,
+                        Cells& cells) const {
+    const std::string_view cell = row.fields[choice.columns[0]];
+    // "-" and "?" may be classes.
+    const bool missing = cell.size() != 1 && IsMissing(cell);
+    if (missing && !keep_missing_)
+      return BadCell(row, choice, choice.columns[0], "");
+    cells.labels.emplace_back(missing ? "" : cell);
+    return absl::OkStatus();
+  }
+
+  absl::Status AddNumbers(const Record& row, const ColumnChoice& choice,
+                          Cells& cells) const {
+    for (const size_t j : blank_) {
+      if (choice.whole_file && !IsMissing(row.fields[j]))
+        return BadCell(row, choice, j,
+                       ", in a column that was empty until then");
+    }
+    for (const size_t j : choice.columns) {
+      const std::optional<double> value =
+          ParseNumber(row.fields[j], layout_.decimal);
+      if (!value && !(keep_missing_ && IsMissing(row.fields[j]))) {
+        return BadCell(
+            row, choice, j,
+            absl::StrCat(
+                ", which is not a finite number with a decimal ",
+                layout_.decimal == ',' ? "comma" : "point",
+                row.line == layout_.first_line && layout_.names.empty()
+                    ? "; if this line names the columns, pass --header"
+                    : "; correct it, or choose columns as in FILE:a,b"));
+      }
+      cells.numbers.push_back(value.value_or(NAN));
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status BadCell(const Record& row, const ColumnChoice& choice,
+                       size_t column, const std::string& advice) const {
+    const std::string cell(row.fields[column]);
+    return Invalid(
+        choice.place, ": line ", row.line, ", column ",
+        ColumnLabel(layout_.names, column), " is ",
+        cell.empty() ? "empty" : absl::StrCat("\"", cell, "\""),
+        IsMissing(cell)
+            ? "; fill it in, or pass --drop-missing to leave such rows out"
+            : advice);
+  }
+
+  const TableLayout& layout_;
+  std::span<const ColumnChoice> choices_;
+  bool keep_missing_;
+  std::vector<size_t> blank_;
+  std::vector<Cells> cells_;
+};
+
+// Gathers one choice's cells from all the pieces.
+class ArrayBuilder {
+ public:
+  // `share` is the part of the file read so far, if that is known.
+  void Add(const Cells& cells, std::optional<double> share) {
+    for (const std::string& label : cells.labels)
+      codes_.push_back(names_.Code(label));
+    const size_t size = bytes_.size() + cells.numbers.size() * sizeof(double);
+    // Growing would hold two copies; room that is never touched is free.
+    if (share && size > bytes_.capacity())
+      bytes_.reserve(
+          static_cast<size_t>(1.5 * static_cast<double>(size) / *share));
+    bytes_.append(reinterpret_cast<const char*>(cells.numbers.data()),
+                  size - bytes_.size());
+  }
+
+  v1::Array Numbers(const ColumnChoice& choice, const TableLayout& layout) {
+    v1::Layout shape;
+    shape.set_dtype(v1::DATA_TYPE_FLOAT64);
+    shape.add_shape(static_cast<int32_t>(bytes_.size() / sizeof(double) /
+                                         choice.columns.size()));
+    shape.add_shape(static_cast<int32_t>(choice.columns.size()));
+    v1::Array array = RawArray(shape, std::move(bytes_));
+    for (const size_t j : choice.columns) {
+      if (!layout.names.empty()) array.add_column_names(layout.names[j]);
+    }
+    return array;
+  }
+
+  v1::Array Labels(char decimal) const {
+    std::vector<double> values;
+    for (const std::string& name : names_.all()) {
+      const std::optional<double> value =
+          name.empty() ? NAN : ParseNumber(name, decimal);
+      if (!value || std::abs(*value) >= 0x1p53) return names_.ArrayOf(codes_);
+      values.push_back(*value);
+    }
+    std::vector<double> labels;
+    labels.reserve(codes_.size());
+    for (const int32_t code : codes_) labels.push_back(values[code]);
+    return MakeArray<double>(labels);
+  }
+
+ private:
+  std::string bytes_;
+  Names names_;
+  std::vector<int32_t> codes_;
+};
+
+}  // namespace
 
 std::string ColumnLabel(std::span<const std::string> names, size_t column) {
   return names.empty() || names[column].empty()
@@ -12,100 +185,73 @@ std::string ColumnLabel(std::span<const std::string> names, size_t column) {
              : absl::StrCat("\"", names[column], "\"");
 }
 
-absl::StatusOr<Table> Table::Parse(std::string text,
-                                   std::optional<bool> header) {
-  Table table;
-  ASSIGN_OR_RETURN(table.layout_, FindLayout(text, header));
-  table.text_ = std::move(text);
+absl::StatusOr<std::vector<size_t>> FindColumns(
+    const std::string& list, std::span<const std::string> names, size_t width) {
+  // A name may hold commas.
+  std::vector<std::string> words = {list};
+  if (std::ranges::count(names, list) == 0) words = absl::StrSplit(list, ',');
+  std::vector<size_t> columns;
+  for (const std::string& word : words) {
+    const auto matches = std::ranges::count(names, word);
+    if (matches > 1)
+      return Invalid("has ", matches, " columns named \"", word,
+                     "\"; give a position, counting from 0");
+    size_t column = std::ranges::find(names, word) - names.begin();
+    if (matches == 0 && (!absl::SimpleAtoi(word, &column) || column >= width)) {
+      return Invalid("has no column \"", word, "\"; its columns are ",
+                     names.empty() ? absl::StrCat("0 to ", width - 1)
+                                   : absl::StrJoin(names, ", "));
+    }
+    columns.push_back(column);
+  }
+  return columns;
+}
+
+absl::StatusOr<Table> Table::Open(TextReader text, std::optional<bool> header) {
+  Table table(std::move(text));
+  while (!table.text_.done() && table.text_.line() < kLayoutLines) {
+    ASSIGN_OR_RETURN(const TextReader::Piece piece, table.text_.Next());
+    table.head_ += piece.text;
+  }
+  ASSIGN_OR_RETURN(table.layout_, FindLayout(table.head_, header));
   return table;
 }
 
-absl::Status Table::ForEachRow(
-    absl::FunctionRef<absl::Status(const Record&)> visit) const {
-  const size_t width = layout_.kinds.size();
-  absl::Status status;
-  RETURN_IF_ERROR(ForEachRecord(
-      text_, layout_.delimiter, layout_.first_line, [&](const Record& row) {
-        const bool fits = row.fields.size() == width;
-        // A row of data may start with a label such as "#1".
-        if (IsComment(row.fields) && (!fits || row.fields[0].starts_with("# ")))
-          return true;
-        status = fits ? visit(row)
-                      : Invalid("line ", row.line, " has ", row.fields.size(),
-                                row.fields.size() == 1 ? " field" : " fields",
-                                ", but the table has ", width,
-                                width == 1 ? " column" : " columns");
-        return status.ok();
-      }));
-  return status;
-}
-
-absl::Status Table::BadCell(const Record& row, size_t column,
-                            const std::string& advice) const {
-  const std::string& cell = row.fields[column];
-  const std::string place = absl::StrCat(
-      "line ", row.line, ", column ", ColumnLabel(layout_.names, column),
-      " is ", cell.empty() ? "empty" : absl::StrCat("\"", cell, "\""));
-  if (IsMissing(cell))
-    return Invalid(place, "; fill it in or leave the row out");
-  return Invalid(place, advice);
-}
-
-absl::StatusOr<v1::Array> Table::Numbers(std::span<const size_t> columns,
-                                         bool whole_file) const {
-  std::string bytes;
-  int32_t rows = 0;
-  RETURN_IF_ERROR(ForEachRow([&](const Record& row) {
-    for (size_t j = 0; whole_file && j < layout_.kinds.size(); ++j) {
-      if (layout_.kinds[j] == ColumnKind::kBlank && !row.fields[j].empty()) {
-        return BadCell(row, j, ", in a column that was empty until then");
+absl::StatusOr<std::vector<v1::Array>> Table::Read(
+    std::span<const ColumnChoice> choices, bool keep_missing) {
+  std::vector<PieceParser> parsers(kPiecesAtOnce,
+                                   PieceParser(layout_, choices, keep_missing));
+  std::vector<ArrayBuilder> builders(choices.size());
+  std::vector<TextReader::Piece> pieces;
+  pieces.push_back({std::move(head_), 1});
+  size_t read = 0;
+  while (!pieces.empty()) {
+    // The next pieces are read while these are parsed.
+    std::vector<TextReader::Piece> next;
+    RETURN_IF_ERROR(Context().ParallelTry(pieces.size() + 1, [&](size_t p) {
+      if (p < pieces.size()) return parsers[p].Parse(pieces[p]);
+      while (next.size() < kPiecesAtOnce && !text_.done()) {
+        ASSIGN_OR_RETURN(next.emplace_back(),
+                         At(choices[0].place, text_.Next()));
       }
+      return absl::OkStatus();
+    }));
+    for (size_t p = 0; p < pieces.size(); ++p) {
+      read += pieces[p].text.size();
+      std::optional<double> share;
+      if (read < text_.size())
+        share = static_cast<double>(read) / static_cast<double>(text_.size());
+      for (size_t c = 0; c < choices.size(); ++c)
+        builders[c].Add(parsers[p].cells(c), share);
     }
-    for (const size_t j : columns) {
-      const std::optional<double> value =
-          ParseNumber(row.fields[j], layout_.decimal);
-      if (!value) {
-        return BadCell(
-            row, j,
-            absl::StrCat(
-                ", which is not a finite number with a decimal ",
-                layout_.decimal == ',' ? "comma" : "point",
-                rows == 0 && layout_.names.empty()
-                    ? "; if this line names the columns, pass --header"
-                    : "; correct it, or choose columns as in FILE:a,b"));
-      }
-      bytes.append(reinterpret_cast<const char*>(&*value), sizeof(double));
-    }
-    ++rows;
-    return absl::OkStatus();
-  }));
-  v1::Layout shape;
-  shape.set_dtype(v1::DATA_TYPE_FLOAT64);
-  shape.add_shape(rows);
-  shape.add_shape(static_cast<int32_t>(columns.size()));
-  v1::Array array = RawArray(shape, std::move(bytes));
-  if (!layout_.names.empty()) {
-    for (const size_t j : columns) array.add_column_names(layout_.names[j]);
+    pieces = std::move(next);
   }
-  return array;
-}
-
-absl::StatusOr<v1::Array> Table::Labels(size_t column) const {
-  v1::Array texts;
-  v1::Array numbers;
-  RETURN_IF_ERROR(ForEachRow([&](const Record& row) {
-    const std::string& cell = row.fields[column];
-    // "-" and "?" may be classes.
-    if (IsMissing(cell) && cell.size() != 1) return BadCell(row, column, "");
-    texts.add_strings(cell);
-    const std::optional<double> value = ParseNumber(cell, layout_.decimal);
-    if (value && std::abs(*value) < 0x1p53) numbers.add_values(*value);
-    return absl::OkStatus();
-  }));
-  v1::Array& labels =
-      numbers.values_size() == texts.strings_size() ? numbers : texts;
-  labels.add_shape(texts.strings_size());
-  return std::move(labels);
+  std::vector<v1::Array> arrays;
+  for (size_t c = 0; c < choices.size(); ++c)
+    arrays.push_back(choices[c].labels
+                         ? builders[c].Labels(layout_.decimal)
+                         : builders[c].Numbers(choices[c], layout_));
+  return arrays;
 }
 
 }  // namespace graphinfo

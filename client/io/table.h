@@ -6,38 +6,50 @@
 #include <string>
 #include <vector>
 
-#include "client/io/records.h"
 #include "client/io/table_layout.h"
+#include "client/io/text.h"
 #include "core/base/status.h"
 #include "proto/arrays.h"
 
 namespace graphinfo {
 
+// The columns that make one array.
+struct ColumnChoice {
+  std::string place;  // Begins each message about them.
+  std::vector<size_t> columns;
+  // Labels are numbers if every cell is one, so that 1 and 1.0 are a class.
+  bool labels = false;
+  // If so, the columns taken for blank must stay so.
+  bool whole_file = false;
+};
+
 // A table in delimited text. Errors name the line and the column.
 class Table {
  public:
-  static absl::StatusOr<Table> Parse(std::string text,
-                                     std::optional<bool> header);
+  // Reads only enough to find the layout.
+  static absl::StatusOr<Table> Open(TextReader text,
+                                    std::optional<bool> header);
 
   const TableLayout& layout() const { return layout_; }
 
-  // With `whole_file`, the columns taken for blank must stay so.
-  absl::StatusOr<v1::Array> Numbers(std::span<const size_t> columns,
-                                    bool whole_file) const;
-  // Numbers if every cell is one, so that 1 and 1.0 are a class; or else text.
-  absl::StatusOr<v1::Array> Labels(size_t column) const;
+  // Reads all the rows, once. With `keep_missing`, a missing value is not an
+  // error, but NaN or an empty label.
+  absl::StatusOr<std::vector<v1::Array>> Read(
+      std::span<const ColumnChoice> choices, bool keep_missing);
 
  private:
-  absl::Status ForEachRow(
-      absl::FunctionRef<absl::Status(const Record&)> visit) const;
-  absl::Status BadCell(const Record& row, size_t column,
-                       const std::string& advice) const;
+  explicit Table(TextReader text) : text_(std::move(text)) {}
 
-  std::string text_;
+  TextReader text_;
+  std::string head_;
   TableLayout layout_;
 };
 
 // `"depth"`, or the position from 0 where there is no name.
 std::string ColumnLabel(std::span<const std::string> names, size_t column);
+
+// The columns in a list of names, or of positions from 0.
+absl::StatusOr<std::vector<size_t>> FindColumns(
+    const std::string& list, std::span<const std::string> names, size_t width);
 
 }  // namespace graphinfo

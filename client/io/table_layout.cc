@@ -10,7 +10,14 @@
 namespace graphinfo {
 namespace {
 
-using Records = std::span<const Record>;
+// A Record that owns its text.
+struct Line {
+  size_t line;
+  bool starts_quoted;
+  std::vector<std::string> fields;
+};
+
+using Records = std::span<const Line>;
 using std::ranges::all_of;
 using std::ranges::any_of;
 
@@ -31,13 +38,6 @@ bool IsInfinity(const std::string& field) {
          (lower.ends_with("inf") || lower.ends_with("infinity"));
 }
 
-// As a spreadsheet writes them: #N/A, #DIV/0!, #NAME?.
-bool IsCellError(const std::string& field) {
-  return field.size() > 1 && field[0] == '#' && absl::ascii_isupper(field[1]) &&
-         field.find(' ') == std::string::npos &&
-         (field == "#N/A" || field.back() == '!' || field.back() == '?');
-}
-
 // Neither a number nor what stands in for one.
 bool IsText(const std::string& field) {
   return !IsNumber(field) && !IsMissing(field) && !IsInfinity(field);
@@ -55,13 +55,15 @@ bool IsWord(const std::string& field) {
 // The first records under one delimiter, and their commonest width.
 struct Sample {
   Sample(std::string_view text, char delimiter) : delimiter(delimiter) {
-    ForEachRecord(text, delimiter, 1, [&](const Record& record) {
-      records.push_back(record);
+    ForEachRecord(text, delimiter, {}, [&](const Record& record) {
+      records.push_back({record.line,
+                         record.starts_quoted,
+                         {record.fields.begin(), record.fields.end()}});
       return records.size() < kSampleRecords;
     }).IgnoreError();  // Reading the table reports it.
     std::map<size_t, size_t> votes;
-    for (const Record& record : records) {
-      if (IsComment(record.fields)) continue;
+    for (const Line& record : records) {
+      if (IsComment(record.fields[0])) continue;
       // Rows of data outvote titles and notes.
       const size_t weight = any_of(record.fields, IsNumber) ? 8 : 1;
       if ((votes[record.fields.size()] += weight) > votes[width])
@@ -69,7 +71,7 @@ struct Sample {
     }
     // The later half is past any titles.
     const Records body = Records(records).subspan(records.size() / 2);
-    for (const Record& record : body) {
+    for (const Line& record : body) {
       if (record.fields.size() != width) continue;
       agreement += 1.0 / static_cast<double>(body.size());
       numbers += std::ranges::count_if(record.fields, IsNumber);
@@ -77,7 +79,7 @@ struct Sample {
   }
 
   char delimiter;
-  std::vector<Record> records;
+  std::vector<Line> records;
   size_t width = 0;
   double agreement = 0;  // The share of records that have that width.
   size_t numbers = 0;
@@ -106,13 +108,13 @@ Sample ChooseDelimiter(std::string_view text) {
 template <typename Test>
 bool AllInColumn(Records rows, size_t column, Test test) {
   return all_of(rows,
-                [&](const Record& row) { return test(row.fields[column]); });
+                [&](const Line& row) { return test(row.fields[column]); });
 }
 
 template <typename Test>
 bool AnyCell(Records rows, Test test) {
   return any_of(rows,
-                [&](const Record& row) { return any_of(row.fields, test); });
+                [&](const Line& row) { return any_of(row.fields, test); });
 }
 
 // Whether a column counts its rows, from any start.
@@ -164,10 +166,10 @@ bool LooksLikeHeader(const std::vector<std::string>& first, Records rest) {
 }
 
 // A spreadsheet pads a title with empty cells.
-bool IsTitle(const Record& record, size_t width) {
+bool IsTitle(const Line& record, size_t width) {
   const auto& fields = record.fields;
   if (fields.size() != width)
-    return IsComment(fields) || any_of(fields, IsText);
+    return IsComment(fields[0]) || any_of(fields, IsText);
   const auto filled = std::ranges::count_if(
       fields, [](const std::string& field) { return !field.empty(); });
   return width > 1 && IsText(fields[0]) && filled == 1;
@@ -212,19 +214,19 @@ ColumnKind KindOf(Records rows, size_t column,
 }
 
 // Whether the line names all columns but the first, as R's write.table does.
-bool NamesAllButRowNames(const Record& line, Records rows, char delimiter) {
+bool NamesAllButRowNames(const Line& line, Records rows, char delimiter) {
   return line.fields.size() + 1 == rows[0].fields.size() &&
-         !IsComment(line.fields) && all_of(line.fields, IsText) &&
+         !IsComment(line.fields[0]) && all_of(line.fields, IsText) &&
          ((line.starts_quoted && rows[0].starts_quoted) ||
           AllInColumn(rows, 0, IsText) ||
           (delimiter != ',' && Counts(rows, 0)));
 }
 
 // The line above a table without a header may be its header, gone wrong.
-absl::Status CheckIsTitle(const Record& title, Records rows,
+absl::Status CheckIsTitle(const Line& title, Records rows,
                           const TableLayout& layout) {
   const size_t width = rows[0].fields.size();
-  if (IsComment(title.fields) || !all_of(title.fields, IsText))
+  if (IsComment(title.fields[0]) || !all_of(title.fields, IsText))
     return absl::OkStatus();
   // Each decimal comma would have made two fields of one.
   const bool split_numbers =
@@ -244,20 +246,15 @@ absl::Status CheckIsTitle(const Record& title, Records rows,
 
 }  // namespace
 
-bool IsComment(const std::vector<std::string>& fields) {
-  return (fields[0].starts_with('#') || fields[0].starts_with('%')) &&
-         !IsCellError(fields[0]);
-}
-
 absl::StatusOr<TableLayout> FindLayout(std::string_view text,
                                        std::optional<bool> header) {
   Sample sample = ChooseDelimiter(text);
-  std::vector<Record>& records = sample.records;
+  std::vector<Line>& records = sample.records;
   // Of the comments at the top, only the last can be a header.
   size_t top = 0;
   while (top < records.size() &&
          (IsTitle(records[top], sample.width) ||
-          (IsComment(records[top].fields) && top + 1 < records.size() &&
+          (IsComment(records[top].fields[0]) && top + 1 < records.size() &&
            std::ranges::none_of(records[top + 1].fields, IsNumber)))) {
     ++top;
   }
@@ -271,10 +268,10 @@ absl::StatusOr<TableLayout> FindLayout(std::string_view text,
                    records[top].fields.size(), " fields, but most lines have ",
                    sample.width);
   }
-  const std::optional<Record> title =
+  const std::optional<Line> title =
       top > 0 ? std::optional(records[top - 1]) : std::nullopt;
   records.erase(records.begin(), records.begin() + static_cast<ptrdiff_t>(top));
-  std::erase_if(records, [&](const Record& record) {
+  std::erase_if(records, [&](const Line& record) {
     return record.fields.size() != sample.width;
   });
 

@@ -30,6 +30,4 @@ struct TableLayout {
 absl::StatusOr<TableLayout> FindLayout(std::string_view text,
                                        std::optional<bool> header);
 
-bool IsComment(const std::vector<std::string>& fields);
-
 }  // namespace graphinfo

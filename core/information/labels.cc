@@ -40,12 +40,24 @@ Labels Labels::Rows(std::span<const uint32_t> rows) const {
   return chosen;
 }
 
-absl::Status CheckLabels(const Points& x, const Labels& labels) {
+size_t Labels::CrossEdges(const Matrix<int32_t>& edges) const {
+  size_t cross = 0;
+  for (size_t e = 0; e < edges.rows(); ++e)
+    cross += of_row[edges(e, 0)] != of_row[edges(e, 1)] ? 1 : 0;
+  return cross;
+}
+
+absl::Status CheckLabelCount(const Points& x, const Labels& labels) {
   if (labels.of_row.size() != x.size()) {
     return Invalid("labels: has ", labels.of_row.size(), " rows, but ",
                    x.name(), " has ", x.size(),
                    "; give one label for each row");
   }
+  return absl::OkStatus();
+}
+
+absl::Status CheckLabels(const Points& x, const Labels& labels) {
+  RETURN_IF_ERROR(CheckLabelCount(x, labels));
   if (2 * labels.classes > x.size()) {
     return Invalid("labels: ", x.size(), " rows fall in ", labels.classes,
                    " classes, so the mean class size is below 2; labels must "

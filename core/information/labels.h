@@ -18,6 +18,8 @@ struct Labels {
   std::vector<std::vector<uint32_t>> Members() const;
   // Of the classes' shares of the rows, in nats.
   double Entropy() const;
+  // How many of the pairs of rows are of different classes.
+  size_t CrossEdges(const Matrix<int32_t>& edges) const;
   Matrix<double> AsColumn() const;
   Labels Rows(std::span<const uint32_t> rows) const;
 
@@ -26,7 +28,9 @@ struct Labels {
   std::vector<std::string> names = {};  // Of the classes, where they are known.
 };
 
-// Requires a label for each row of x, and a mean class size of at least 2.
+// Requires a label for each row of x.
+absl::Status CheckLabelCount(const Points& x, const Labels& labels);
+// Also a mean class size of at least 2.
 absl::Status CheckLabels(const Points& x, const Labels& labels);
 
 }  // namespace graphinfo

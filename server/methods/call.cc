@@ -3,58 +3,29 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
-#include <cstring>
-#include <map>
+#include <utility>
 
+#include "server/methods/labels.h"
 #include "server/methods/samples.h"
 
 namespace graphinfo {
 namespace {
 
-std::string NameOf(std::string_view label) { return std::string(label); }
-std::string NameOf(int64_t label) { return std::to_string(label); }
-// The shortest that reads back the same.
-std::string NameOf(double label) {
-  std::array<char, 32> digits{};
-  return {digits.data(),
-          std::to_chars(digits.begin(), digits.end(), label).ptr};
-}
-
-// Numbers the distinct values of label(i) in ascending order.
-template <typename Label>
-absl::StatusOr<Labels> Classify(size_t rows, Label label,
-                                const Context& context) {
-  std::map<decltype(label(0)), uint32_t> numbers;
-  RETURN_IF_ERROR(
-      context.SerialEach(rows, 16, [&](size_t i) { numbers[label(i)]; }));
-  Labels labels{std::vector<uint32_t>(rows), 0};
-  for (auto& [value, number] : numbers) {
-    number = labels.classes++;
-    labels.names.push_back(NameOf(value));
-  }
-  RETURN_IF_ERROR(context.ParallelEach(
-      rows, 16, [&](size_t i) { labels.of_row[i] = numbers.at(label(i)); }));
-  return labels;
-}
-
-absl::Status CheckOneColumn(const char* field,
-                            const pb::RepeatedField<int32_t>& shape,
-                            size_t count) {
-  const bool column = shape.size() < 2 || (shape.size() == 2 && shape[1] == 1);
-  if (!column)
-    return Invalid(field, ": has shape ", ShapeText(shape),
-                   "; it must be one column");
-  if (shape.empty() || std::cmp_equal(shape[0], count)) return absl::OkStatus();
-  return Invalid(field, ": shape ", ShapeText(shape), " needs ", shape[0],
-                 " elements, but there are ", count);
-}
-
-absl::Status MissingLabel(const char* field, size_t row, const char* what) {
-  return Invalid(field, ": row ", row, " is ", what,
-                 " (counting from 0); every row needs a label");
+absl::Status CheckShape(const pb::RepeatedField<int32_t>& shape, size_t count,
+                        int columns) {
+  const bool fits = shape.size() == 2
+                        ? shape[1] == columns
+                        : shape.size() < 2 && (columns == 1 || count == 0);
+  if (!fits)
+    return Invalid("has shape ", ShapeText(shape),
+                   columns == 1
+                       ? "; it must be one column"
+                       : absl::StrCat("; it must be [rows, ", columns, "]"));
+  if (shape.empty() || std::cmp_equal(int64_t{shape[0]} * columns, count))
+    return absl::OkStatus();
+  return Invalid("shape ", ShapeText(shape), " needs ",
+                 int64_t{shape[0]} * columns, " elements, but there are ",
+                 count);
 }
 
 }  // namespace
@@ -128,6 +99,8 @@ absl::StatusOr<const double*> Call::Doubles(const ArrayView& view) {
 absl::StatusOr<Points> Call::ReadPoints(const char* field,
                                         const v1::Array& array) {
   ASSIGN_OR_RETURN(const ArrayView view, At(field, Load(field, array)));
+  if (!array.levels().empty())
+    return Invalid(field, ": holds text, where numbers are needed");
   const auto& shape = view.layout.shape();
   if (shape.size() > 2) {
     return Invalid(field, ": has shape ", ShapeText(shape),
@@ -145,41 +118,19 @@ absl::StatusOr<Points> Call::ReadPoints(const char* field,
 }
 
 absl::StatusOr<Labels> Call::ReadLabels(const char* field,
-                                        const v1::Array& array) {
-  const auto& texts = array.strings();
-  if (!texts.empty() &&
-      array.values_size() + array.integers_size() + array.source_case() == 0) {
-    RETURN_IF_ERROR(CheckOneColumn(field, array.shape(), texts.size()));
-    if (const auto empty = std::find(texts.begin(), texts.end(), "");
-        empty != texts.end()) {
-      return MissingLabel(field, empty - texts.begin(), "empty");
+                                        const v1::Array& array, int columns) {
+  const auto read = [&]() -> absl::StatusOr<Labels> {
+    if (!array.strings().empty() &&
+        array.values_size() + array.integers_size() + array.source_case() ==
+            0) {
+      RETURN_IF_ERROR(CheckShape(array.shape(), array.strings_size(), columns));
+      return LabelsOfText(array.strings(), columns, context_);
     }
-    return Classify(
-        texts.size(),
-        [&](size_t i) { return std::string_view{texts[static_cast<int>(i)]}; },
-        context_);
-  }
-  ASSIGN_OR_RETURN(const ArrayView view, At(field, Load(field, array)));
-  RETURN_IF_ERROR(CheckOneColumn(field, view.layout.shape(), view.size()));
-  if (view.layout.dtype() ==
-      v1::DATA_TYPE_INT64) {  // A double would merge large ids.
-    return Classify(
-        view.size(),
-        [&](size_t i) {
-          int64_t label = 0;
-          std::memcpy(&label, view.bytes.data() + i * sizeof(label),
-                      sizeof(label));
-          return label;
-        },
-        context_);
-  }
-  ASSIGN_OR_RETURN(const double* values, Doubles(view));
-  for (size_t i = 0; i < view.size(); ++i) {
-    if (!std::isfinite(values[i]))
-      return MissingLabel(field, i, std::isnan(values[i]) ? "NaN" : "infinite");
-  }
-  return Classify(
-      view.size(), [&](size_t i) { return values[i]; }, context_);
+    ASSIGN_OR_RETURN(const ArrayView view, Load(field, array));
+    RETURN_IF_ERROR(CheckShape(view.layout.shape(), view.size(), columns));
+    return LabelsOfNumbers(view, array.levels(), columns, context_);
+  };
+  return At(field, read());
 }
 
 absl::StatusOr<v1::Array> Call::Write(const ArrayView& view) {
@@ -230,7 +181,7 @@ void Call::Record(const char* field, int value) {
 }
 
 void Call::Record(const char* field, double value) {
-  Record(field, NameOf(value));
+  Record(field, NumberText(value));
 }
 
 }  // namespace graphinfo

@@ -50,7 +50,8 @@ class Call {
   // The view lasts as long as this call and the request.
   absl::StatusOr<Points> ReadPoints(const char* field, const v1::Array& array);
   // Classes are numbered in ascending order of their labels.
-  absl::StatusOr<Labels> ReadLabels(const char* field, const v1::Array& array);
+  absl::StatusOr<Labels> ReadLabels(const char* field, const v1::Array& array,
+                                    int columns = 1);
 
   // An array for the response: raw, or a dataset if the response is growing
   // too large for a stock client.

@@ -49,5 +49,6 @@ std::vector<Method> SpatialMethods();
 std::vector<Method> InformationMethods();
 std::vector<Method> DependenceMethods();
 std::vector<Method> ModelMethods();
+std::vector<Method> ComparisonMethods();
 
 }  // namespace graphinfo

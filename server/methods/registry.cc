@@ -43,8 +43,9 @@ absl::Status CheckUnderstood(const pb::Message& message,
 std::span<const Method> Registry() {
   static const std::vector<Method>* const methods = [] {
     auto* all = new std::vector<Method>;
-    for (const auto family : {SpatialMethods, InformationMethods,
-                              DependenceMethods, ModelMethods}) {
+    for (const auto family :
+         {SpatialMethods, InformationMethods, DependenceMethods, ModelMethods,
+          ComparisonMethods}) {
       for (Method& method : family()) all->push_back(std::move(method));
     }
     return all;

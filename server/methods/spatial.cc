@@ -49,6 +49,12 @@ absl::StatusOr<v1::SpanningTreeResponse> RunSpanningTree(
   ASSIGN_OR_RETURN(const SpanningTrees trees,
                    MinimumSpanningTrees(x, options, call.context()));
   v1::SpanningTreeResponse response;
+  if (request.has_labels()) {
+    ASSIGN_OR_RETURN(const Labels labels,
+                     call.ReadLabels("labels", request.labels()));
+    RETURN_IF_ERROR(CheckLabelCount(x, labels));
+    response.set_cross_edges(labels.CrossEdges(trees.edges));
+  }
   ASSIGN_OR_RETURN(*response.mutable_edges(), call.Write(trees.edges));
   ASSIGN_OR_RETURN(*response.mutable_lengths(),
                    call.Write<double>(trees.lengths));

@@ -3,24 +3,26 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
+import graphinfo
 import grpc
 import pytest
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf.message_factory import GetMessageClass
 
 ROOT = Path(__file__).parents[2]
 BIN = ROOT / "build" / "bin"
 
-_generated = tempfile.TemporaryDirectory()
-subprocess.run(
-    ["protoc", f"--python_out={_generated.name}"]
-    + [str(path.relative_to(ROOT / "proto")) for path in (ROOT / "proto").rglob("*.proto")],
-    cwd=ROOT / "proto",
-    check=True,
-)
-sys.path.insert(0, _generated.name)
+os.environ["MPLBACKEND"] = "agg"
+with tempfile.NamedTemporaryFile() as _schema:
+    _protos = [path.relative_to(ROOT / "proto") for path in (ROOT / "proto").rglob("*.proto")]
+    subprocess.run(["protoc", f"-o{_schema.name}", *_protos], cwd=ROOT / "proto", check=True)
+    POOL = DescriptorPool()
+    for _file in FileDescriptorSet.FromString(_schema.read()).file:
+        POOL.Add(_file)
 os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
 os.environ.pop("GRAPHINFO_SERVER", None)
 
@@ -40,16 +42,8 @@ class Server:
         self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
 
     def rpc(self, name):
-        from google.protobuf.message_factory import GetMessageClass
-        from graphinfo.v1 import datasets_pb2, estimators_pb2
-
-        [method] = [
-            method
-            for module in (datasets_pb2, estimators_pb2)
-            for service in module.DESCRIPTOR.services_by_name.values()
-            for method in service.methods
-            if method.name == name
-        ]
+        service = "Datasets" if name in ("Upload", "Download") else "Estimators"
+        method = POOL.FindMethodByName(f"graphinfo.v1.{service}.{name}")
         request = GetMessageClass(method.input_type)
         kind = "_".join(
             "stream" if streams else "unary"
@@ -126,3 +120,9 @@ class Cli:
 @pytest.fixture
 def cli(tmp_path):
     return Cli(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def client():
+    with graphinfo.local() as own:
+        yield own

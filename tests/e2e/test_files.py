@@ -1,5 +1,7 @@
 """Each file holds the points (1.5, 2), (4.5, 6) and (4.5, 7.25), whose tree has length 6.25."""
 
+import gzip
+
 import numpy as np
 import pytest
 
@@ -120,3 +122,46 @@ def test_npy_cut_anywhere_is_refused(cli):
     for size in range(6, len(whole), 13):
         (cli.folder / "t.npy").write_bytes(whole[:size])
         assert "t.npy" in cli.error("spanning-tree", "--x", "t.npy")
+
+
+def test_gzip_from_a_file_or_a_pipe(cli):
+    packed = gzip.compress(ROWS.encode())
+    (cli.folder / "t.csv.gz").write_bytes(packed)
+    assert length(cli, "--x", "t.csv.gz") == 6.25
+    with (cli.folder / "t.csv.gz").open("rb") as pipe:
+        assert length(cli, "--x", "-", stdin=pipe) == 6.25
+    (cli.folder / "t.csv.gz").write_bytes(packed[:-9])
+    assert "cut short" in cli.error("spanning-tree", "--x", "t.csv.gz")
+
+
+@pytest.mark.parametrize(
+    ("ending", "encoding"), [("\n", "UTF-8"), ("\r\n", "UTF-16"), ("\r", "UTF-8")]
+)
+def test_a_file_of_many_pieces_keeps_its_rows_and_line_numbers(cli, ending, encoding):
+    rows = [f'{i}.5,"é, ""{i % 3}""{ending}€"' for i in range(150_000)]
+    flags = "spanning-tree", "--x", "t.csv", "--labels", "t.csv:b", "--encoding", encoding
+    (cli.folder / "t.csv").write_bytes(ending.join(["a,b", *rows]).encode(encoding))
+    reply = cli.json(*flags)
+    assert reply["total_length"] == reply["cross_edges"] == 149_999
+    (cli.folder / "t.csv").write_bytes(ending.join(["a,b", *rows, "x,y"]).encode(encoding))
+    assert 'line 300002, column "a" is "x"' in cli.error(*flags)
+
+
+def test_rows_with_missing_values_are_dropped_on_request_from_all_inputs(cli):
+    (cli.folder / "t.csv").write_text(
+        "a,b,c,unused\n1.5,2,p,\n0,NA,p,1\n4.5,6,p,1\n9,9,,1\n4.5,7.25,q,1\n"
+    )
+    np.save(cli.folder / "y.npy", [0, 1, 0, np.nan, 1])
+    assert "--drop-missing" in cli.error("spanning-tree", "--x", "t.csv:a,b")
+    for labels in "t.csv:c", "y.npy":
+        flags = "spanning-tree", "--x", "t.csv:a,b", "--labels", labels, "--drop-missing"
+        reply = cli.json(*flags)
+        assert (reply["total_length"], reply["cross_edges"]) == (6.25, 1)
+        assert "3 rows, 2 columns of t.csv; dropped 2 with missing values" in cli(*flags).stdout
+
+
+def test_separate_samples_lose_only_their_own_rows(cli):
+    (cli.folder / "t.csv").write_text("a,b\n1,2\n3,\n5,\n7,8\n9,10\n")
+    report = cli("two-sample-test", "--x", "t.csv:a", "--y", "t.csv:b", "--drop-missing").stdout
+    assert "x: 5 rows" in report
+    assert "y: 3 rows" in report

@@ -1,0 +1,114 @@
+#include <algorithm>
+
+#include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
+#include "client/io/graph_file.h"
+#include "client/io/records.h"
+#include "client/io/table.h"
+#include "client/io/word_table.h"
+
+namespace graphinfo {
+namespace {
+
+constexpr std::string_view kWeightNames[] = {"weight", "weights", "w",
+                                             "value",  "count",   "strength"};
+
+// The source, the target, and the weight if there is one.
+absl::StatusOr<std::vector<size_t>> ChooseColumns(const WordTable& table,
+                                                  const std::string& chosen) {
+  if (!chosen.empty()) {
+    ASSIGN_OR_RETURN(std::vector<size_t> columns,
+                     FindColumns(chosen, table.names(), table.width()));
+    if (columns.size() == 2 || columns.size() == 3) return columns;
+    return Invalid(
+        "choose two or three columns, as in FILE:source,target,weight");
+  }
+  const std::optional<size_t> source = table.Named(kSourceNames);
+  const std::optional<size_t> target = table.Named(kTargetNames);
+  std::vector<size_t> columns = {table.first_column(),
+                                 table.first_column() + 1};
+  if (source && target) columns = {*source, *target};
+  std::optional<size_t> weight = table.Named(kWeightNames);
+  if (table.names().empty() && table.width() > 2) weight = 2;
+  if (weight && std::ranges::count(columns, *weight) == 0)
+    columns.push_back(*weight);
+  return columns;
+}
+
+// SNAP and KONECT describe the graph in comments.
+void ReadComments(const std::string& comments, GraphFile& file) {
+  if (absl::StrContains(comments, "# Directed graph") ||
+      absl::StartsWith(comments, "% asym"))
+    file.directed = true;
+  const size_t at = comments.find("Nodes: ");
+  size_t stated = 0;
+  if (at == std::string::npos ||
+      !absl::SimpleAtoi(
+          comments.substr(at + 7, comments.find(' ', at + 7) - at - 7),
+          &stated))
+    return;
+  if (stated != file.ids.all().size())
+    file.notes.push_back(
+        absl::StrCat("it states ", stated,
+                     " nodes, so give a node list for any without edges"));
+}
+
+}  // namespace
+
+absl::StatusOr<GraphFile> ParseEdgeList(std::string_view text,
+                                        const EdgeListOptions& options) {
+  ASSIGN_OR_RETURN(const WordTable table,
+                   WordTable::Parse(text, 2, options.header));
+  ASSIGN_OR_RETURN(const std::vector<size_t> columns,
+                   ChooseColumns(table, options.columns));
+  GraphFile file{table.names().empty() ? "an edge list with no header"
+                                       : "an edge list"};
+  std::vector<size_t> rows;
+  for (size_t i = 0; i < table.rows(); ++i) {
+    const auto fault = [&](size_t j, const char* advice) {
+      const std::string& cell = table.cell(i, j);
+      return Invalid("line ", table.line(i), ", column ",
+                     ColumnLabel(table.names(), j), " is ",
+                     cell.empty() ? "empty" : absl::StrCat("\"", cell, "\""),
+                     advice);
+    };
+    const auto missing = std::ranges::find_if(columns, [&](const size_t& j) {
+      return &j - columns.data() < 2 ? table.cell(i, j).empty()
+                                     : IsMissing(table.cell(i, j));
+    });
+    if (missing != columns.end()) {
+      if (options.drop_missing) continue;
+      return fault(
+          *missing,
+          "; fill it in, or pass --drop-missing to leave such rows out");
+    }
+    rows.push_back(i);
+    if (columns.size() == 2) continue;
+    const std::string& cell = table.cell(i, columns[2]);
+    std::optional<double> weight = ParseNumber(cell);
+    // Elsewhere 1,234 might be a thousand.
+    if (!weight &&
+        (table.delimiter() == ';' || cell.size() - cell.find(',') != 4))
+      weight = ParseNumber(cell, ',');
+    if (!weight)
+      return fault(columns[2],
+                   ", which is no weight; to leave that column out, choose two "
+                   "as in FILE:0,1");
+    file.weights.push_back(*weight);
+  }
+  file.ends = table.Ids(rows, std::span(columns).first(2), file.ids);
+  if (columns.size() == 3)
+    file.notes.push_back("weights from column " +
+                         ColumnLabel(table.names(), columns[2]));
+  for (size_t j = 0; j < table.width(); ++j) {
+    if (std::ranges::count(columns, j) == 0)
+      file.notes.push_back("left out column " + ColumnLabel(table.names(), j));
+  }
+  if (rows.size() < table.rows())
+    file.notes.push_back(absl::StrCat("dropped ", table.rows() - rows.size(),
+                                      " with missing values"));
+  ReadComments(table.comments(), file);
+  return file;
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "client/io/inputs.h"
+
+namespace graphinfo {
+
+// A graph as a user names it: FILE or FILE:choice. The choice is the columns of
+// an edge list, the weight of GraphML, the number of a TU graph, or "matrix".
+struct GraphInput {
+  std::string field;
+  std::string source;
+  std::string nodes = {};  // Optional: FILE or FILE:column.
+};
+
+// Fills in what `graph` does not say yet. Returns a line on what was read.
+absl::StatusOr<std::string> LoadGraph(const GraphInput& input,
+                                      const ReadOptions& options,
+                                      v1::Graph& graph);
+
+}  // namespace graphinfo

@@ -1,0 +1,131 @@
+#include <cmath>
+
+#include "absl/strings/ascii.h"
+#include "client/io/graph_file.h"
+#include "client/io/records.h"
+
+namespace graphinfo {
+namespace {
+
+class Reader {
+ public:
+  absl::Status Add(const Record& record) {
+    if (record.line == 1) return ReadBanner(record);
+    if (record.fields[0].starts_with('%')) return absl::OkStatus();
+    std::vector<double>& numbers = numbers_;
+    numbers.clear();
+    for (const std::string_view field : record.fields) {
+      const std::optional<double> number = ParseNumber(field);
+      if (!number)
+        return Invalid("line ", record.line, " has \"", std::string(field),
+                       "\", which is not a finite number");
+      numbers.push_back(*number);
+    }
+    const size_t wanted = !size_     ? (dense_ ? 2 : 3)
+                          : dense_   ? 1
+                          : pattern_ ? 2
+                                     : 3;
+    if (numbers.size() != wanted)
+      return Invalid("line ", record.line, " has ", numbers.size(),
+                     " numbers, but the banner calls for ", wanted);
+    if (!size_) return ReadSize(record.line);
+    ++entries_;
+    if (dense_) return AddInOrder();
+    for (size_t j = 0; j < 2; ++j) {
+      if (!IsWhole(numbers[j], 1, *size_))
+        return Invalid("line ", record.line, " has the index ", numbers[j],
+                       "; they run from 1 to ", *size_);
+    }
+    file_.Add(static_cast<int32_t>(numbers[0]),
+              static_cast<int32_t>(numbers[1]));
+    if (!pattern_) file_.weights.push_back(numbers[2]);
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<GraphFile> Finish() {
+    if (!size_) return Invalid("has no size line");
+    if (entries_ != stated_)
+      return Invalid("has ", entries_, " entries, but its size line calls for ",
+                     stated_);
+    file_.CountNodes(1, *size_);
+    return std::move(file_);
+  }
+
+ private:
+  static bool IsWhole(double value, double lowest, double highest) {
+    return value >= lowest && value <= highest && value == std::trunc(value);
+  }
+
+  absl::Status ReadBanner(const Record& record) {
+    std::vector<std::string> words;
+    for (const std::string_view field : record.fields)
+      words.push_back(absl::AsciiStrToLower(std::string(field)));
+    words.resize(5);
+    dense_ = words[2] == "array";
+    pattern_ = words[3] == "pattern";
+    symmetric_ = words[4] == "symmetric";
+    if (words[1] != "matrix" || (!dense_ && words[2] != "coordinate") ||
+        (!symmetric_ && words[4] != "general") ||
+        (words[3] != "real" && words[3] != "double" && words[3] != "integer" &&
+         (dense_ || !pattern_))) {
+      return Invalid(
+          "line 1: a graph needs a matrix that is coordinate or array; real, "
+          "integer or pattern; and general or symmetric");
+    }
+    file_.matrix = true;
+    if (symmetric_) file_.directed = false;
+    return absl::OkStatus();
+  }
+
+  absl::Status ReadSize(size_t line) {
+    const double n = numbers_[0];
+    if (n != numbers_[1])
+      return Invalid("line ", line, ": the matrix is ", n, " by ", numbers_[1],
+                     ", but a graph's is square");
+    if (!IsWhole(n, 1, kMaxCountedNodes))
+      return Invalid("line ", line, ": has ", n, " rows; the limits are 1 and ",
+                     kMaxCountedNodes);
+    size_ = static_cast<int32_t>(n);
+    stated_ = !dense_ ? numbers_[2] : symmetric_ ? n * (n + 1) / 2 : n * n;
+    return absl::OkStatus();
+  }
+
+  // Column by column; of a symmetric matrix, from the diagonal down.
+  absl::Status AddInOrder() {
+    if (numbers_[0] != 0 && entries_ <= stated_) {
+      file_.Add(row_, column_);
+      file_.weights.push_back(numbers_[0]);
+    }
+    if (++row_ > *size_) {
+      ++column_;
+      row_ = symmetric_ ? column_ : 1;
+    }
+    return absl::OkStatus();
+  }
+
+  GraphFile file_{"Matrix Market"};
+  std::vector<double> numbers_;
+  bool dense_ = false;
+  bool pattern_ = false;
+  bool symmetric_ = false;
+  std::optional<int32_t> size_;
+  double stated_ = 0;
+  double entries_ = 0;
+  int32_t row_ = 1;
+  int32_t column_ = 1;
+};
+
+}  // namespace
+
+absl::StatusOr<GraphFile> ParseMatrixMarket(std::string_view text) {
+  Reader reader;
+  absl::Status status;
+  RETURN_IF_ERROR(
+      ForEachRecord(text, kWhitespace, {}, [&](const Record& record) {
+        return (status = reader.Add(record)).ok();
+      }));
+  RETURN_IF_ERROR(status);
+  return reader.Finish();
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,35 @@
+"""Entropy, divergence and mutual information from graphs: the client of a graphinfo server.
+
+with graphinfo.local() as client:
+    print(client.entropy(x))
+"""
+
+from importlib.metadata import version
+
+from .client import Client, connect, local
+from .errors import (
+    GraphinfoError,
+    GraphinfoWarning,
+    InvalidInput,
+    LimitExceeded,
+    ServerUnavailable,
+    TimedOut,
+)
+from .results import Result
+from .scoring import mutual_info_classif, mutual_info_regression
+
+__version__ = version("graphinfo")
+__all__ = [
+    "Client",
+    "GraphinfoError",
+    "GraphinfoWarning",
+    "InvalidInput",
+    "LimitExceeded",
+    "Result",
+    "ServerUnavailable",
+    "TimedOut",
+    "connect",
+    "local",
+    "mutual_info_classif",
+    "mutual_info_regression",
+]

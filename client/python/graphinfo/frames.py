@@ -1,0 +1,41 @@
+"""Results as DataFrames, under the names that their inputs had."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .arrays import Table
+from .errors import InvalidInput
+
+
+def _index(fields: dict[str, Any], inputs: dict[str, Table], name: str) -> Any:
+    table = inputs.get("queries") or inputs.get("x")
+    if table is None or name == "ranking":
+        return None
+    if "ranking" in fields:
+        return table.columns or None
+    return table.index if "neighbors" in fields else None
+
+
+def _frame(fields: dict[str, Any], inputs: dict[str, Table], name: str) -> pd.DataFrame:
+    values = fields[name]
+    if values.shape == (len(fields.get("classes", ())),) * 2:
+        return pd.DataFrame(values, fields["classes"], fields["classes"])
+    pairs = {"intervals": ["lower", "upper"], "edges": ["source", "target"]}
+    columns = [name] if values.ndim == 1 else [f"{name}_{j}" for j in range(values.shape[1])]
+    return pd.DataFrame(values, _index(fields, inputs, name), pairs.get(name, columns))
+
+
+def to_frame(fields: dict[str, Any], inputs: dict[str, Table], name: str | None) -> pd.DataFrame:
+    arrays = [key for key, value in fields.items() if isinstance(value, np.ndarray)]
+    if name is not None:
+        if name not in arrays:
+            raise InvalidInput(f"{name!r} is not one of the arrays: {', '.join(arrays) or 'none'}")
+        return _frame(fields, inputs, name)
+    if "value" in fields or not arrays:
+        return pd.DataFrame([{key: v for key, v in fields.items() if np.isscalar(v)}])
+    rows = len(fields[arrays[0]])
+    aligned = [key for key in arrays if len(fields[key]) == rows and key != "ranking"]
+    frame = pd.concat([_frame(fields, inputs, key) for key in aligned], axis=1)
+    return frame.iloc[fields["ranking"]] if "ranking" in fields else frame

@@ -1,0 +1,82 @@
+"""Graphs from NetworkX, SciPy, pandas and NumPy, as the fields of the Graph message."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .arrays import Table, is_instance, is_sparse, labels, numbers
+from .errors import InvalidInput
+
+
+def _from_networkx(name: str, graph: Any) -> dict[str, Any]:
+    positions = {node: i for i, node in enumerate(graph)}
+    levels = [str(node) for node in graph]
+    if len(set(levels)) < len(levels):
+        levels = [repr(node) for node in graph]
+    edges = list(graph.edges(data="weight", default=1))
+    ends = np.array([(positions[a], positions[b]) for a, b, _ in edges], np.int32).reshape(-1, 2)
+    return {
+        "edges": Table(ends, levels=levels),
+        "weights": numbers(f"{name}.weights", [weight for _, _, weight in edges]),
+        "nodes": Table(np.arange(len(levels), dtype=np.int32), levels=levels),
+        "directed": graph.is_directed(),
+        "sum_repeats": graph.is_multigraph(),
+    }
+
+
+def _from_matrix(name: str, matrix: Any, ids: Any = None) -> dict[str, Any]:
+    if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InvalidInput(f"{name}: has shape {matrix.shape}, but an adjacency matrix is square")
+    if is_sparse(matrix):
+        entries = matrix.tocsr().tocoo()  # Adds up repeated entries, as SciPy means them.
+        ends, weights = np.c_[entries.row, entries.col], entries.data
+    else:
+        ends, weights = np.argwhere(matrix), matrix[matrix != 0]
+    levels = [] if ids is None else [str(node) for node in ids]
+    return {
+        "edges": Table(np.ascontiguousarray(ends, np.int32), levels=levels),
+        "weights": weights,
+        "nodes": Table(np.arange(matrix.shape[0], dtype=np.int32), levels=levels),
+        "matrix": True,
+    }
+
+
+def _from_frame(name: str, frame: Any) -> dict[str, Any]:
+    columns = {str(column).lower(): column for column in frame.columns}
+    for source, target in ("source", "target"), ("from", "to"):
+        if source in columns and target in columns:
+            edges = {"edges": frame[[columns[source], columns[target]]]}
+            return edges | ({"weights": frame[columns["weight"]]} if "weight" in columns else {})
+    if list(map(str, frame.index)) == list(map(str, frame.columns)):
+        return _from_matrix(name, numbers(name, frame).values, frame.columns)
+    if len(columns) == 2:
+        return {"edges": frame}
+    raise InvalidInput(
+        f"{name}: a DataFrame needs the columns source and target, or to be an adjacency matrix "
+        "whose index is its columns; or give a dict with edges and weights"
+    )
+
+
+def graph_fields(name: str, value: Any) -> Mapping[str, Any]:
+    if isinstance(value, Mapping):
+        return value
+    if is_instance(value, "networkx", "Graph"):
+        return _from_networkx(name, value)
+    if is_sparse(value):
+        return _from_matrix(name, value)
+    if is_instance(value, "pandas", "DataFrame"):
+        return _from_frame(name, value)
+    table = labels(name, value)
+    shape = table.values.shape
+    # Two rows of two are a matrix, but a list of two tuples is two edges.
+    tuples = isinstance(value, list) and all(isinstance(edge, tuple) for edge in value)
+    if len(shape) == 2 and shape[0] == shape[1] and not tuples:
+        return _from_matrix(name, numbers(name, value).values)
+    if shape[1:] == (2,):
+        return {"edges": table}
+    if shape[1:] == (3,):
+        return {"edges": [edge[:2] for edge in value], "weights": [edge[2] for edge in value]}
+    raise InvalidInput(
+        f"{name}: has shape {shape}; a graph is a square matrix, or edges in 2 or 3 columns"
+    )

@@ -1,0 +1,39 @@
+"""Pictures of results. `result.plot()` comes here, and so does `python -m graphinfo.plot DIR`.
+
+Graphs take `columns`, the two to draw by name or position, and `labels`, to colour the points
+by. Ranked features take `top`, how many to show.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..errors import GraphinfoError
+from ..results import Result
+
+try:
+    import matplotlib.pyplot as plt
+    from matplotlib.axes import Axes
+except ImportError as error:
+    raise ImportError("plots need matplotlib: pip install matplotlib") from error
+
+from . import estimates, graphs
+
+PLOTS: dict[str, Callable[..., None]] = {
+    "NeighborGraph": graphs.neighbor_graph,
+    "SpanningTree": graphs.spanning_tree,
+    "RankFeatures": estimates.ranked_features,
+    "BayesError": estimates.bayes_bounds,
+}
+
+
+def draw(result: Result, ax: Axes | None = None, **options: Any) -> Axes:
+    method = type(result).__name__.removesuffix("Result")
+    if method not in PLOTS:
+        raise GraphinfoError(f"{method} has no plot; these do: {', '.join(PLOTS)}")
+    if ax is None:
+        ax = plt.subplots(layout="constrained")[1]
+    ax.spines[["top", "right"]].set_visible(False)
+    # Dollar signs in users' names are not mathematics.
+    with plt.rc_context({"text.parse_math": False}):
+        PLOTS[method](result, ax, **options)
+    return ax

@@ -1,0 +1,88 @@
+"""Fills a request from keywords."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from .arrays import CODES, Table, labels, numbers
+from .errors import InvalidInput
+from .graphs import graph_fields
+from .schema import choices, is_list, message
+
+# Arrays whose elements name things.
+LABEL_FIELDS = frozenset({"labels", "edges", "nodes"})
+
+
+class Request:
+    def __init__(self, method: str, fields: Mapping[str, Any]) -> None:
+        self.message = message(f"{method}Request")()
+        # Left for the transport to fill, by field.
+        self.arrays: dict[str, tuple[Any, Table]] = {}
+        self._fill(self.message, fields, "")
+        if "labels" in self.message.DESCRIPTOR.fields_by_name or fields.get("given") is not None:
+            self._check_aligned()
+
+    def _fill(self, target: Any, fields: Mapping[str, Any], prefix: str) -> None:
+        known = target.DESCRIPTOR.fields_by_name
+        for key, value in fields.items():
+            if value is None:
+                continue
+            if key not in known:
+                raise InvalidInput(f"{prefix}{key}: is not one of {', '.join(known)}")
+            if known[key].message_type:
+                self._set_message(getattr(target, key), key, value, prefix + key)
+            else:
+                _set_plain(target, known[key], value, prefix + key)
+
+    def _set_message(self, target: Any, key: str, value: Any, name: str) -> None:
+        target.SetInParent()
+        kind = target.DESCRIPTOR.name
+        if kind == "Graph":
+            value = graph_fields(name, value)
+        elif kind == "Array" and isinstance(value, Mapping):
+            target, name = target.sample, f"{name}.sample"
+            target.SetInParent()
+        elif kind == "Array":
+            convert = labels if key in LABEL_FIELDS else numbers
+            table = value if isinstance(value, Table) else convert(name, value)
+            target.shape.extend(table.values.shape)
+            target.dtype = CODES[table.values.dtype]
+            if table.columns:
+                target.column_names.extend(map(str, table.columns))
+            if table.levels:
+                target.levels.extend(table.levels)
+            self.arrays[name] = target, table
+            return
+        if not isinstance(value, Mapping):
+            raise InvalidInput(f"{name}: takes a dict, not {type(value).__name__}")
+        self._fill(target, value, f"{name}.")
+
+    def _check_aligned(self) -> None:
+        """Rows are paired by position, which pandas users may not expect."""
+        indexed = [(n, t.index) for n, (_, t) in self.arrays.items() if t.index is not None]
+        for name, index in indexed[1:]:
+            first, wanted = indexed[0]
+            if len(index) == len(wanted) and not index.equals(wanted) and index.isin(wanted).all():
+                raise InvalidInput(
+                    f"{name}: has the index of {first} in another order; align it with "
+                    f".loc[{first}.index], or pass .to_numpy() to pair the rows by position"
+                )
+
+
+def _set_plain(target: Any, field: Any, value: Any, name: str) -> None:
+    if field.enum_type:
+        names = choices(field.enum_type)
+        number = names.get(str(value).lower().replace("-", "_"))
+        if number is None:
+            raise InvalidInput(f"{name}: {value!r} is not one of {', '.join(names)}")
+        value = number
+    try:
+        if is_list(field):
+            getattr(target, field.name).extend(np.ravel(value).tolist())
+        else:
+            setattr(target, field.name, value.item() if isinstance(value, np.generic) else value)
+    except (TypeError, ValueError) as error:
+        wanted = {field.TYPE_DOUBLE: "a number", field.TYPE_BOOL: "True or False"}
+        kind = wanted.get(field.type, "a whole number within its range")
+        raise InvalidInput(f"{name}: {value!r} is not {kind}") from error

@@ -1,0 +1,52 @@
+"""Turns a response into its result class."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from numpy.typing import NDArray
+
+from . import api
+from .schema import choices, is_list
+
+Fetch = Callable[[Any], NDArray[Any]]
+
+
+@cache
+def _plan(descriptor: Any) -> tuple[Any, list[tuple[str, str, bool]]]:
+    """The class, and for each field: its name, its form, and whether it may be unset."""
+    fields = []
+    for field in descriptor.fields:
+        kind = field.message_type
+        if kind and kind.GetOptions().map_entry:
+            form = "map"
+        elif is_list(field):
+            form = "messages" if kind else "list"
+        elif kind:
+            form = "array" if kind.name == "Array" else "message"
+        else:
+            form = "enum" if field.enum_type else "plain"
+        fields.append((field.name, form, field.has_presence))
+    return getattr(api, descriptor.name.replace("Response", "Result")), fields
+
+
+def from_response(response: Any, fetch: Fetch) -> Any:
+    result, fields = _plan(response.DESCRIPTOR)
+    values = []
+    for name, form, optional in fields:
+        value = getattr(response, name)
+        if optional and not response.HasField(name):
+            value = None
+        elif form == "array":
+            value = fetch(value)
+        elif form == "message":
+            value = from_response(value, fetch)
+        elif form == "messages":
+            value = [from_response(item, fetch) for item in value]
+        elif form == "enum":
+            names = choices(response.DESCRIPTOR.fields_by_name[name].enum_type)
+            value = next((text for text, number in names.items() if number == value), None)
+        elif form != "plain":
+            value = dict(sorted(value.items())) if form == "map" else list(value)
+        values.append(value)
+    return result(*values)

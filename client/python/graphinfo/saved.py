@@ -1,0 +1,66 @@
+"""Reads what the command line saved with --output."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from google.protobuf.json_format import ParseDict
+from numpy.typing import NDArray
+
+from .arrays import Table, from_message, labels
+from .errors import InvalidInput
+from .responses import from_response
+from .results import Result
+from .schema import message
+
+FORMAT = 1
+
+
+def _arrays(holder: Any) -> list[tuple[str, Any]]:
+    array = message("Array")
+    return [(f.name, value) for f, value in holder.ListFields() if isinstance(value, array)]
+
+
+def _has_elements(array: Any) -> bool:
+    return bool(array.raw or array.values or array.integers or array.strings)
+
+
+def load(folder: Path) -> Result:
+    try:
+        run = json.loads((folder / "run.json").read_text("utf-8"))
+    except (OSError, ValueError) as error:
+        raise InvalidInput(
+            f"{folder} is no folder that graphinfo --output wrote: {error}"
+        ) from None
+    if run.get("format") != FORMAT:
+        raise InvalidInput(
+            f"{folder} is in format {run.get('format')}; this package reads {FORMAT}"
+        )
+    request, response = (
+        ParseDict(run[part], message(run["method"] + part.title())(), ignore_unknown_fields=True)
+        for part in ("request", "response")
+    )
+    for name, array in _arrays(response):
+        if not _has_elements(array):
+            array.dataset_id = name
+
+    def fetch(array: Any) -> NDArray[Any]:
+        if not array.dataset_id:
+            return from_message(array)
+        # An earlier run may have left the other format.
+        path = max(folder.glob(f"{array.dataset_id}.[nc][ps][yv]"), key=lambda p: p.stat().st_mtime)
+        if path.suffix == ".npy":
+            return np.asarray(np.load(path))
+        values = np.loadtxt(path, int if array.dtype > 2 else float, delimiter=",")
+        return values.reshape(tuple(array.shape))
+
+    result: Result = from_response(response, fetch)
+    result.inputs = {
+        name: labels(name, from_message(array))
+        if name == "labels"
+        else Table(from_message(array), list(array.column_names))
+        for name, array in _arrays(request)
+        if _has_elements(array)
+    }
+    return result

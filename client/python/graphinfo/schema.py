@@ -1,0 +1,33 @@
+"""The API as data. Its pool is private, so it cannot clash with a user's own stubs."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from google.protobuf.descriptor_pool import DescriptorPool
+from google.protobuf.message_factory import GetMessageClass
+
+PACKAGE = "graphinfo.v1"
+
+_pool = DescriptorPool()
+for _file in FileDescriptorSet.FromString((files("graphinfo") / "schema.binpb").read_bytes()).file:
+    _pool.Add(_file)
+
+
+@cache
+def message(name: str) -> Any:
+    return GetMessageClass(_pool.FindMessageTypeByName(f"{PACKAGE}.{name}"))
+
+
+def is_list(field: Any) -> bool:
+    # Newer protobuf releases have only the first, and older ones only the second.
+    return bool(getattr(field, "is_repeated", None) or getattr(field, "label", 0) == 3)
+
+
+@cache
+def choices(enum: Any) -> dict[str, int]:
+    """Each value but the unspecified, by its name without the prefix."""
+    prefix = re.sub("UNSPECIFIED$", "", enum.values[0].name)
+    return {value.name.removeprefix(prefix).lower(): value.number for value in enum.values[1:]}

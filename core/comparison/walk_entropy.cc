@@ -1,0 +1,98 @@
+#include "core/comparison/walk_entropy.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+namespace graphinfo {
+namespace {
+
+constexpr double kMaxArcVisits = 2e10;
+
+// Of a directed graph. Nodes without edges are no part of the walk.
+absl::Status CheckAllReachable(const Graph& graph) {
+  std::vector<std::vector<uint32_t>> ways[2] = {
+      std::vector<std::vector<uint32_t>>(graph.size()),
+      std::vector<std::vector<uint32_t>>(graph.size())};
+  uint32_t start = 0;
+  for (uint32_t node = 0; node < graph.size(); ++node) {
+    for (const Graph::Arc& arc : graph.From(node)) {
+      ways[0][start = node].push_back(arc.target);
+      ways[1][arc.target].push_back(node);
+    }
+  }
+  for (const bool backwards : {false, true}) {
+    std::vector<bool> seen(graph.size());
+    seen[start] = true;
+    for (std::vector<uint32_t> open = {start}; !open.empty();) {
+      const uint32_t node = open.back();
+      open.pop_back();
+      for (const uint32_t next : ways[backwards ? 1 : 0][node]) {
+        if (!seen[next]) open.push_back(next);
+        seen[next] = true;
+      }
+    }
+    for (uint32_t node = 0; node < graph.size(); ++node) {
+      if (seen[node] || (ways[0][node].empty() && ways[1][node].empty()))
+        continue;
+      return Invalid(graph.name(), ": is directed, and no path leads from \"",
+                     graph.id(backwards ? node : start), "\" to \"",
+                     graph.id(backwards ? start : node),
+                     "\", so a walk has no long run over all of it; set "
+                     "directed to false to ignore the ways");
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Half of each step stays put, or a cycle would never settle.
+absl::Status Settle(const Graph& graph, std::span<const double> degrees,
+                    std::vector<double>& shares, const Context& context) {
+  std::vector<double> next(graph.size());
+  const auto most = static_cast<size_t>(
+      kMaxArcVisits / static_cast<double>(graph.edges() + graph.size() + 1000));
+  for (size_t round = 0; round < most; ++round) {
+    std::ranges::fill(next, 0);
+    RETURN_IF_ERROR(context.SerialEach(graph.size(), 16, [&](size_t node) {
+      next[node] += shares[node] / 2;
+      for (const auto [target, weight] : graph.From(node))
+        next[target] += shares[node] / 2 * (weight / degrees[node]);
+    }));
+    shares.swap(next);
+    if (context.Sum(graph.size(), [&](size_t node) {
+          return std::abs(shares[node] - next[node]);
+        }) < 1e-14)
+      return context.status();
+  }
+  return TooLarge(graph.name(),
+                  ": the walk did not settle within the limit of ", most,
+                  " steps");
+}
+
+}  // namespace
+
+absl::StatusOr<double> RandomWalkEntropy(const Graph& graph,
+                                         const Context& context) {
+  RETURN_IF_ERROR(graph.CheckNoNegativeWeights());
+  if (graph.edges() == 0)
+    return Invalid(graph.name(), ": has no edges, so there is no walk");
+  std::vector<double> degrees(graph.size());
+  RETURN_IF_ERROR(context.ParallelEach(graph.size(), 16, [&](size_t node) {
+    degrees[node] = graph.Degree(node);
+  }));
+  const double volume = std::accumulate(degrees.begin(), degrees.end(), 0.0);
+  std::vector<double> shares = degrees;
+  for (double& share : shares) share /= volume;
+  if (graph.directed()) {
+    RETURN_IF_ERROR(CheckAllReachable(graph));
+    RETURN_IF_ERROR(Settle(graph, degrees, shares, context));
+  }
+  const double entropy = context.Sum(graph.size(), [&](size_t node) {
+    return shares[node] > 0 ? -shares[node] * std::log(shares[node]) : 0;
+  });
+  RETURN_IF_ERROR(context.status());
+  return entropy;
+}
+
+}  // namespace graphinfo
