@@ -5,8 +5,8 @@ graphinfo_folder(client/cpp
 
 graphinfo_folder(client/io
   SOURCES edge_list.cc files.cc graph_inputs.cc graphml.cc inputs.cc
-          matrix_market.cc missing.cc npy.cc records.cc table.cc table_layout.cc
-          text.cc tu_folder.cc word_table.cc
+          matrix_market.cc missing.cc npy.cc plain_rows.cc records.cc table.cc
+          table_layout.cc text.cc tu_folder.cc word_table.cc
   PUBLIC proto
   PRIVATE ${CSV_LIBRARY} pugixml::pugixml ZLIB::ZLIB)
 set_source_files_properties(io/text.cc PROPERTIES COMPILE_OPTIONS -O3)

@@ -76,6 +76,7 @@ int ServePrivately(ServerOptions options) {
     return 1;
   }
   options.state_folder = folder;
+  options.durable = false;
   options.listen = "unix:" + folder + "/socket";
   const int status = Serve(options, 0, true);
   std::error_code ignored;

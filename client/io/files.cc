@@ -15,7 +15,7 @@ absl::StatusOr<FileReader> FileReader::Open(const std::string& path) {
     return Invalid("cannot be opened: ", std::strerror(errno));
   FileReader reader;
   reader.file_ = {file, gzclose};
-  gzbuffer(file, 1 << 16);
+
   RETURN_IF_ERROR(reader.Read(256, reader.head_));
   std::error_code unknown;  // A pipe has no size.
   const size_t size = std::filesystem::file_size(path, unknown);
@@ -39,7 +39,7 @@ absl::Status FileReader::Read(size_t count, std::string& bytes) {
 
 absl::Status FileReader::Append(size_t count, std::string& bytes) {
   if (!std::exchange(started_, true)) bytes += head_;
-  RETURN_IF_ERROR(Read(count, bytes));
+  RETURN_IF_ERROR(Read(size_ > 0 ? std::min(count, size_) : count, bytes));
   done_ = gzeof(file_.get()) != 0;
   return absl::OkStatus();
 }
@@ -47,7 +47,7 @@ absl::Status FileReader::Append(size_t count, std::string& bytes) {
 absl::StatusOr<std::string> FileReader::ReadAll() {
   constexpr size_t kStep = 1 << 20;
   std::string bytes;
-  bytes.reserve(size_ + kStep);
+  bytes.reserve(size_ + std::min(size_, kStep));
   while (!done_) RETURN_IF_ERROR(Append(kStep, bytes));
   return bytes;
 }

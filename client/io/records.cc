@@ -157,14 +157,17 @@ std::optional<double> ParsePlain(std::string_view field) {
 
 }  // namespace
 
-absl::Status ForEachRecord(std::string_view text, char delimiter,
-                           LineRange lines,
-                           absl::FunctionRef<bool(const Record&)> visit) {
+absl::Status ForEachRecord(
+    std::string_view text, char delimiter, LineRange lines,
+    absl::FunctionRef<bool(const Record&)> visit,
+    const std::function<bool(std::string_view)>& shortcut) {
   Splitter splitter(delimiter);
   Lines source(text);
   for (size_t number = lines.first; !source.done(); ++number) {
     const std::string_view line = source.Next();
-    if (number < lines.wanted) continue;
+    if (number < lines.wanted ||
+        (shortcut && !splitter.unfinished() && shortcut(line)))
+      continue;
     const Record* record = splitter.Feed(line, number);
     if (record != nullptr && !visit(*record)) return absl::OkStatus();
   }

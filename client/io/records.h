@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,9 +30,12 @@ struct LineRange {
 };
 
 // Visits each record that has any text in it, until `visit` returns false.
-absl::Status ForEachRecord(std::string_view text, char delimiter,
-                           LineRange lines,
-                           absl::FunctionRef<bool(const Record&)> visit);
+// `shortcut` sees each record's line first, and returns whether it dealt with
+// it.
+absl::Status ForEachRecord(
+    std::string_view text, char delimiter, LineRange lines,
+    absl::FunctionRef<bool(const Record&)> visit,
+    const std::function<bool(std::string_view)>& shortcut = nullptr);
 
 // Whether a record that starts with this field may be a comment.
 bool IsComment(std::string_view first_field);

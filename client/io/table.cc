@@ -1,13 +1,16 @@
 #include "client/io/table.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "client/io/plain_rows.h"
 #include "client/io/records.h"
+#include "core/base/buffer.h"
 #include "core/base/context.h"
 #include "proto/names.h"
 
@@ -16,13 +19,30 @@ namespace {
 
 // The layout is found from at least this many lines.
 constexpr size_t kLayoutLines = 100;
-constexpr size_t kPiecesAtOnce = 8;
+constexpr size_t kPiecesAtOnce = 16;
 
 // What one piece of text gives one choice.
 struct Cells {
   std::vector<double> numbers;
   std::vector<std::string> labels;
 };
+
+// Nothing if a column is wanted both as numbers and as labels.
+std::optional<PlainRows> ShortcutFor(const TableLayout& layout,
+                                     std::span<const ColumnChoice> choices) {
+  using enum PlainRows::Use;
+  std::vector<PlainRows::Use> uses;
+  for (const ColumnKind kind : layout.kinds)
+    uses.push_back(kind == ColumnKind::kBlank ? kBlank : kSkip);
+  for (const ColumnChoice& choice : choices) {
+    for (const size_t j : choice.columns) {
+      if (uses[j] == kBlank || uses[j] == (choice.labels ? kNumber : kWord))
+        return std::nullopt;
+      uses[j] = choice.labels ? kWord : kNumber;
+    }
+  }
+  return PlainRows(layout, std::move(uses));
+}
 
 class PieceParser {
  public:
@@ -31,7 +51,8 @@ class PieceParser {
       : layout_(layout),
         choices_(choices),
         keep_missing_(keep_missing),
-        cells_(choices.size()) {
+        cells_(choices.size()),
+        plain_(ShortcutFor(layout, choices)) {
     for (size_t j = 0; j < layout.kinds.size(); ++j) {
       if (layout.kinds[j] == ColumnKind::kBlank) blank_.push_back(j);
     }
@@ -39,20 +60,41 @@ class PieceParser {
 
   const Cells& cells(size_t choice) const { return cells_[choice]; }
 
-  absl::Status Parse(const TextReader::Piece& piece) {
+  absl::Status Parse(TextReader::Piece& piece) {
+    const size_t size = piece.text.size();
+    piece.text.append(PlainRows::kPadding, '\n');
     for (Cells& cells : cells_) {
       cells.numbers.clear();
       cells.labels.clear();
     }
     absl::Status status;
     const absl::Status split = ForEachRecord(
-        piece.text, layout_.delimiter, {piece.first_line, layout_.first_line},
-        [&](const Record& row) { return (status = AddRow(row)).ok(); });
+        {piece.text.data(), size}, layout_.delimiter,
+        {piece.first_line, layout_.first_line},
+        [&](const Record& row) { return (status = AddRow(row)).ok(); },
+        [&](std::string_view line) { return AddPlainRow(line); });
     return split.ok() ? status
                       : Invalid(choices_[0].place, ": ", split.message());
   }
 
  private:
+  bool AddPlainRow(std::string_view line) {
+    if (!plain_ || !plain_->Read(line)) return false;
+    for (size_t c = 0; c < choices_.size(); ++c) {
+      const std::vector<size_t>& columns = choices_[c].columns;
+      if (choices_[c].labels) {
+        cells_[c].labels.emplace_back(plain_->word(columns[0]));
+        continue;
+      }
+      std::vector<double>& numbers = cells_[c].numbers;
+      numbers.resize(numbers.size() + columns.size());
+      std::ranges::transform(
+          columns, numbers.end() - std::ssize(columns),
+          [row = plain_->numbers()](size_t j) { return row[j]; });
+    }
+    return true;
+  }
+
   absl::Status AddRow(const Record& row) {
     const size_t width = layout_.kinds.size();
     const bool fits = row.fields.size() == width;
@@ -126,6 +168,7 @@ class PieceParser {
   bool keep_missing_;
   std::vector<size_t> blank_;
   std::vector<Cells> cells_;
+  std::optional<PlainRows> plain_;
 };
 
 // Gathers one choice's cells from all the pieces.
@@ -137,9 +180,11 @@ class ArrayBuilder {
       codes_.push_back(names_.Code(label));
     const size_t size = bytes_.size() + cells.numbers.size() * sizeof(double);
     // Growing would hold two copies; room that is never touched is free.
-    if (share && size > bytes_.capacity())
+    if (share && size > bytes_.capacity()) {
       bytes_.reserve(
           static_cast<size_t>(1.5 * static_cast<double>(size) / *share));
+      PreferHugePages(bytes_.data(), bytes_.capacity());
+    }
     bytes_.append(reinterpret_cast<const char*>(cells.numbers.data()),
                   size - bytes_.size());
   }
@@ -219,32 +264,52 @@ absl::StatusOr<Table> Table::Open(TextReader text, std::optional<bool> header) {
 
 absl::StatusOr<std::vector<v1::Array>> Table::Read(
     std::span<const ColumnChoice> choices, bool keep_missing) {
-  std::vector<PieceParser> parsers(kPiecesAtOnce,
-                                   PieceParser(layout_, choices, keep_missing));
+  struct Batch {
+    std::vector<TextReader::Piece> pieces;
+    std::vector<PieceParser> parsers;
+  };
+  const Batch empty{
+      {},
+      std::vector(kPiecesAtOnce, PieceParser(layout_, choices, keep_missing))};
+  // While one batch is parsed, the one before is stored, and then refilled.
+  std::array<Batch, 2> batches = {empty, empty};
+  batches[0].pieces.push_back({std::move(head_), 1});
   std::vector<ArrayBuilder> builders(choices.size());
-  std::vector<TextReader::Piece> pieces;
-  pieces.push_back({std::move(head_), 1});
-  size_t read = 0;
-  while (!pieces.empty()) {
-    // The next pieces are read while these are parsed.
-    std::vector<TextReader::Piece> next;
-    RETURN_IF_ERROR(Context().ParallelTry(pieces.size() + 1, [&](size_t p) {
-      if (p < pieces.size()) return parsers[p].Parse(pieces[p]);
-      while (next.size() < kPiecesAtOnce && !text_.done()) {
-        ASSIGN_OR_RETURN(next.emplace_back(),
-                         At(choices[0].place, text_.Next()));
-      }
-      return absl::OkStatus();
-    }));
-    for (size_t p = 0; p < pieces.size(); ++p) {
-      read += pieces[p].text.size();
+  size_t stored = 0;
+  const auto refill = [&](Batch& batch) {
+    for (size_t p = 0; p < batch.pieces.size(); ++p) {
+      stored += batch.pieces[p].text.size();
       std::optional<double> share;
-      if (read < text_.size())
-        share = static_cast<double>(read) / static_cast<double>(text_.size());
+      if (stored < text_.size())
+        share = static_cast<double>(stored) / static_cast<double>(text_.size());
       for (size_t c = 0; c < choices.size(); ++c)
-        builders[c].Add(parsers[p].cells(c), share);
+        builders[c].Add(batch.parsers[p].cells(c), share);
     }
-    pieces = std::move(next);
+    size_t count = 0;
+    batch.pieces.resize(kPiecesAtOnce);
+    for (; count < kPiecesAtOnce && !text_.done(); ++count) {
+      ASSIGN_OR_RETURN(batch.pieces[count],
+                       At(choices[0].place,
+                          text_.Next(std::move(batch.pieces[count].text))));
+    }
+    batch.pieces.resize(count);
+    return absl::OkStatus();
+  };
+  for (size_t turn = 0;
+       !batches[0].pieces.empty() || !batches[1].pieces.empty();
+       turn = 1 - turn) {
+    Batch& batch = batches[turn];
+    absl::Status refilled;
+    absl::Status parsed;
+    Context::Fork([&] { refilled = refill(batches[1 - turn]); },
+                  [&] {
+                    parsed = Context().ParallelTry(
+                        batch.pieces.size(), [&](size_t p) {
+                          return batch.parsers[p].Parse(batch.pieces[p]);
+                        });
+                  });
+    RETURN_IF_ERROR(parsed);
+    RETURN_IF_ERROR(refilled);
   }
   std::vector<v1::Array> arrays;
   for (size_t c = 0; c < choices.size(); ++c)

@@ -9,7 +9,7 @@
 namespace graphinfo {
 namespace {
 
-constexpr size_t kPieceBytes = 1 << 19;
+constexpr size_t kPieceBytes = 1 << 17;
 
 // std::count, in runs short enough to add up in bytes.
 size_t Count(std::string_view text, char wanted) {
@@ -51,10 +51,6 @@ absl::StatusOr<Decoder> Decoder::Open(const std::string& encoding) {
 }
 
 bool Decoder::Decode(std::string_view& bytes, std::string& text) {
-  if (encoding_ == "UTF-8" && IsPlainAscii(bytes)) {
-    text += std::exchange(bytes, {});
-    return true;
-  }
   size_t unread = bytes.size();
   size_t room = 4 * unread;
   text.resize(text.size() + room);
@@ -91,8 +87,14 @@ TextReader TextReader::Of(std::string text) {
 }
 
 absl::Status TextReader::Refill() {
-  RETURN_IF_ERROR(file_->Append(kPieceBytes, bytes_));
   const size_t before = text_.size();
+  const bool first = !std::exchange(started_, true);
+  RETURN_IF_ERROR(file_->Append(kPieceBytes, text_));
+  if (bytes_.empty() && decoder_.encoding() == "UTF-8" &&
+      IsPlainAscii(std::string_view(text_).substr(before)))
+    return absl::OkStatus();
+  bytes_.append(text_, before);
+  text_.resize(before);
   std::string_view rest = bytes_;
   const bool valid =
       decoder_.Decode(rest, text_) && (rest.empty() || !file_->done());
@@ -105,12 +107,11 @@ absl::Status TextReader::Refill() {
         " text; save it as UTF-8, or name its encoding, as in --encoding "
         "UTF-16 or --encoding CP1252");
   }
-  if (!std::exchange(started_, true) && text_.starts_with("\xEF\xBB\xBF"))
-    text_.erase(0, 3);
+  if (first && text_.starts_with("\xEF\xBB\xBF")) text_.erase(0, 3);
   return absl::OkStatus();
 }
 
-absl::StatusOr<TextReader::Piece> TextReader::Next() {
+absl::StatusOr<TextReader::Piece> TextReader::Next(std::string spare) {
   size_t cut = text_.size();
   size_t counted = 0;
   size_t quotes = 0;
@@ -130,7 +131,8 @@ absl::StatusOr<TextReader::Piece> TextReader::Next() {
     cut = counted += end + 1;
     if (quotes % 2 == 0) break;
   }
-  Piece piece{std::exchange(text_, text_.substr(cut)), line_};
+  spare.assign(text_, cut);
+  Piece piece{std::exchange(text_, std::move(spare)), line_};
   piece.text.resize(cut);
   line_ += CountLineEnds(piece.text);
   return piece;

@@ -47,7 +47,8 @@ class TextReader {
   // The number of the line that comes next.
   size_t line() const { return line_; }
 
-  absl::StatusOr<Piece> Next();
+  // `spare` is memory to reuse.
+  absl::StatusOr<Piece> Next(std::string spare = "");
   absl::StatusOr<std::string> ReadAll();
 
  private:

@@ -8,8 +8,10 @@
 
 namespace graphinfo {
 
-// Memory aligned for any vector. Large blocks ask for huge pages: faulting in
-// small ones costs as much as a neighbour search.
+// Faulting in small pages costs as much as a neighbour search.
+void PreferHugePages(void* data, size_t bytes);
+
+// Memory aligned for any vector, in huge pages if it is large.
 class AlignedBlock {
  public:
   AlignedBlock() = default;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <numbers>
 
 #include "core/base/order.h"
 #include "core/base/special.h"
+#include "core/information/canonical.h"
 #include "core/information/class_view.h"
 #include "core/information/entropy_sum.h"
 #include "core/information/shuffles.h"
@@ -14,6 +16,7 @@ namespace graphinfo {
 namespace {
 
 constexpr size_t kMinRows = 100;
+constexpr size_t kMaxVariateColumns = 120;
 
 absl::StatusOr<std::optional<ModelInformation>> FromClassifier(
     const Points& x, const Labels& labels, uint64_t seed,
@@ -123,14 +126,51 @@ absl::StatusOr<ModelInformation> FromEntropies(Matrix<double> table,
   return model;
 }
 
+// The neighbours' estimate on another view of the table, less what fitting
+// that view's `parameters` adds. No view can hold more than the table does.
+absl::StatusOr<ModelInformation> FromView(const Points& view,
+                                          const Variables& variables, size_t k,
+                                          size_t parameters, std::string name,
+                                          const Context& context) {
+  const auto n = static_cast<double>(view.size());
+  // Even ranks blur sharp edges least. The nudges break ties in distance.
+  ASSIGN_OR_RETURN(Matrix<double> owned, NormalScores(view, context));
+  RETURN_IF_ERROR(
+      context.ParallelEach(owned.values().size(), 8, [&](size_t cell) {
+        double& value = owned.values()[cell];
+        value = NormalCdf(value) +
+                std::fmod(static_cast<double>(cell) * std::numbers::phi, 1.0) /
+                    (4 * n);
+      }));
+  const auto ranks = std::make_shared<Matrix<double>>(std::move(owned));
+  ASSIGN_OR_RETURN(const double value, Ksg(*ranks, variables, {k}, context));
+  return ModelInformation{value - static_cast<double>(parameters) / (2 * n),
+                          (k == 1 ? 2.5 : 1.5) / std::sqrt(n), std::move(name),
+                          [=, &context](std::span<const uint32_t> rows) {
+                            return Ksg(Gather(*ranks, rows), variables, {k},
+                                       context);
+                          },
+                          view.size()};
+}
+
+absl::StatusOr<ModelInformation> FromVariates(const Points& table,
+                                              const Variables& variables,
+                                              size_t count, int k,
+                                              const Context& context) {
+  ASSIGN_OR_RETURN(const Matrix<double> variates,
+                   CanonicalVariates(table, variables, count, context));
+  return FromView(variates, {0, count, count}, k, count * variables.all(),
+                  absl::StrCat("canonical variates: ", count), context);
+}
+
 // The copula is the less noisy, so it stands unless the entropies clearly
 // differ.
-absl::StatusOr<std::optional<ModelInformation>> FromMeasurements(
-    Matrix<double> table, const PairedSample& sample, double to_beat, int k,
-    uint64_t seed, const Context& context) {
+absl::StatusOr<ModelInformation> FromDensities(Matrix<double> table,
+                                               const PairedSample& sample,
+                                               double to_beat, int k,
+                                               uint64_t seed,
+                                               const Context& context) {
   const Variables& variables = sample.variables();
-  // The errors of four entropies would not cancel.
-  if (variables.given > 0) return FromCorrelations(table, variables, context);
   const absl::StatusOr<ModelInformation> copula =
       FromCorrelations(table, variables, context);
   const absl::StatusOr<ModelInformation> entropies =
@@ -145,6 +185,32 @@ absl::StatusOr<std::optional<ModelInformation>> FromMeasurements(
   return gap > doubt || (!bound && gap < -0.5 * copula->value - doubt)
              ? entropies
              : copula;
+}
+
+absl::StatusOr<std::optional<ModelInformation>> FromMeasurements(
+    Matrix<double> table, const PairedSample& sample, double to_beat, int k,
+    uint64_t seed, const Context& context) {
+  const Variables& variables = sample.variables();
+  // The errors of four entropies would not cancel.
+  if (variables.given > 0) return FromCorrelations(table, variables, context);
+  std::vector<absl::StatusOr<ModelInformation>> views;
+  views.push_back(
+      FromView(table, variables, 1, 0, "the nearest neighbour alone", context));
+  for (const size_t count : {1, 2}) {
+    if (count <= std::min(variables.x, variables.y) &&
+        2 * count < variables.all() && variables.all() <= kMaxVariateColumns)
+      views.push_back(FromVariates(table, variables, count, k, context));
+  }
+  absl::StatusOr<ModelInformation> best =
+      FromDensities(std::move(table), sample, to_beat, k, seed, context);
+  RETURN_IF_ERROR(context.status());
+  double surest = best.ok() ? best->value : to_beat;
+  for (const auto& view : views) {
+    if (!view.ok() || view->value - view->noise < surest) continue;
+    surest = view->value - view->noise;
+    best = view;
+  }
+  return best;
 }
 
 }  // namespace

@@ -25,9 +25,10 @@ struct ModelInformation {
   double added_variance = 0;
 };
 
-// Between measurements, a Gaussian copula or a sum of calibrated entropies;
-// against classes, their entropy less the held-out log loss of a classifier.
-// Reads every `stride`-th row. Nothing unless that is above `to_beat`.
+// Between measurements: a Gaussian copula, a sum of calibrated entropies, or
+// neighbours in a sharper view. Against classes: their entropy less the
+// held-out log loss of a classifier. Reads every `stride`-th row. Nothing
+// unless the result is above `to_beat`.
 absl::StatusOr<std::optional<ModelInformation>> FitInformation(
     const PairedSample& sample, size_t stride, double to_beat, int k,
     uint64_t seed, const Context& context);

@@ -18,6 +18,7 @@ constexpr size_t kChoosingRows = 1500;  // Of each sample.
 constexpr size_t kMaxDimensions = 200;
 constexpr size_t kMaxMixtureDimensions = 20;
 constexpr size_t kMaxParts = 16;
+constexpr size_t kMaxShells = 4;
 constexpr double kRidge = 1e-14;
 // In nats: what a map, and a mixture, must gain beyond its parameters' worth.
 constexpr double kGain = 0.02;
@@ -122,7 +123,30 @@ Candidate Try(std::optional<Step> step, const Points& pooled,
     misses = next.cost < best.cost ? 0 : misses + 1;
     if (next.cost < best.cost) best = std::move(next);
   }
-  return best;
+  if (step == Step::kRadius || most_parts == 1 || !samples.ok()) return best;
+  // No map of both samples can mend the tails of one alone. Shells share a
+  // centre and a shape, so each is worth far fewer parameters than it has.
+  const double shell = std::pow(pooled.dimensions() + 1, 2) / 2;
+  Candidate tailed{
+      step,
+      {},
+      mapped->log_volume + 2 * mapped->parameters / n + (step ? 3 : 2) * kGain};
+  for (size_t c = 0; c < 2; ++c) {
+    double least = std::numeric_limits<double>::infinity();
+    for (size_t parts = 1; parts <= kMaxShells; ++parts) {
+      auto model =
+          GaussianMixture::FitShells((*samples)[c], parts, kRidge, context);
+      if (!model) break;
+      const double cost = (model->Surprise((*samples)[c]) +
+                           (1 + static_cast<double>(parts)) * shell) /
+                          n;
+      if (cost >= least) break;
+      least = cost;
+      tailed.models[c] = std::move(model);
+    }
+    tailed.cost += least;
+  }
+  return tailed.cost < best.cost ? std::move(tailed) : std::move(best);
 }
 
 // The divergence of f from g, from their log densities at draws from `base`.
@@ -244,7 +268,7 @@ std::string PairReference::Describe() const {
   return absl::StrCat(
       step_ ? absl::StrCat(std::string(NameOf(*step_)), ", ") : "",
       "whitening, ",
-      parts == 1 ? "one Gaussian" : absl::StrCat(parts, " Gaussians"),
+      parts == 1 ? "one Gaussian" : absl::StrCat("up to ", parts, " Gaussians"),
       " a sample");
 }
 

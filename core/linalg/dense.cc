@@ -103,6 +103,19 @@ Matrix<double> NearestOrthogonal(const Points& a) {
   return Evaluate(svd.matrixU() * svd.matrixV().transpose());
 }
 
+std::pair<Matrix<double>, Matrix<double>> SingularVectors(const Points& a,
+                                                          size_t count) {
+  const auto rows = static_cast<Index>(a.size());
+  const auto columns = static_cast<Index>(a.dimensions());
+  RowMajor square =
+      RowMajor::Zero(std::max(rows, columns), std::max(rows, columns));
+  square.topLeftCorner(rows, columns) = View(a);
+  const Eigen::JacobiSVD<RowMajor, Eigen::NoQRPreconditioner> svd(
+      square, Eigen::ComputeFullU | Eigen::ComputeFullV);
+  return {Evaluate(svd.matrixU().topLeftCorner(rows, count)),
+          Evaluate(svd.matrixV().topLeftCorner(columns, count))};
+}
+
 Matrix<double> Gram(const Points& a) {
   const Matrix<double> columns = Evaluate(View(a).transpose());
   return CrossProduct(columns, columns);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/base/matrix.h"
@@ -24,6 +25,9 @@ std::optional<Matrix<double>> CholeskyRoot(const Points& a);
 Matrix<double> NearestSemidefinite(const Points& a);
 // The orthogonal matrix nearest to a square one.
 Matrix<double> NearestOrthogonal(const Points& a);
+// The leading left and right ones, as columns.
+std::pair<Matrix<double>, Matrix<double>> SingularVectors(const Points& a,
+                                                          size_t count);
 // Minimises |basis c - targets|. The basis may be rank deficient.
 Matrix<double> LeastSquares(const Points& basis, const Points& targets);
 // The map from targets to that c.

@@ -66,6 +66,25 @@ std::optional<GaussianMixture> GaussianMixture::Fit(const Points& x,
                parts == 1 ? 1 : kMaxRounds, ridge, context);
 }
 
+std::optional<GaussianMixture> GaussianMixture::FitShells(
+    const Points& x, size_t parts, double ridge, const Context& context) {
+  std::vector<double> radii(x.size(), 1);
+  const std::optional<Ellipsoid> whole = Ellipsoid::Fit(x, radii, ridge);
+  if (!whole) return std::nullopt;
+  whole->SquaredRadii(x, radii.data());
+  std::vector<size_t> outermost(x.size());
+  std::iota(outermost.begin(), outermost.end(), 0);
+  std::ranges::stable_sort(outermost, std::greater(),
+                           [&](size_t i) { return radii[i]; });
+  Matrix<double> chances(parts, x.size());
+  std::ranges::fill(chances.values(), 0);
+  // Outer shells have fewer rows.
+  for (size_t rank = 0; rank < x.size(); ++rank)
+    chances(static_cast<size_t>(std::sqrt(rank * parts * parts / x.size())),
+            outermost[rank]) = 1;
+  return Train(x, std::move(chances), kMaxRounds, ridge, context);
+}
+
 std::optional<GaussianMixture> GaussianMixture::Adapted(
     const Points& x, int rounds, double ridge, const Context& context) const {
   Matrix<double> chances;

@@ -21,6 +21,11 @@ class GaussianMixture {
                                             double ridge, uint64_t seed,
                                             const Context& context);
 
+  // The same from shells about the mean, for tails heavier than a Gaussian's.
+  static std::optional<GaussianMixture> FitShells(const Points& x, size_t parts,
+                                                  double ridge,
+                                                  const Context& context);
+
   // The same for other rows, by a few rounds from this mixture.
   std::optional<GaussianMixture> Adapted(const Points& x, int rounds,
                                          double ridge,

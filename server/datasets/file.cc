@@ -26,11 +26,14 @@ absl::StatusOr<File> File::Open(const std::filesystem::path& path, int flags) {
   return File(descriptor, path, false);
 }
 
-absl::StatusOr<File> File::Temporary(const std::filesystem::path& folder) {
+absl::StatusOr<File> File::Temporary(const std::filesystem::path& folder,
+                                     bool durable) {
   std::string name = folder / "XXXXXX";
   const int descriptor = mkostemp(name.data(), O_CLOEXEC);
   if (descriptor < 0) return Failure("create a file in", folder);
-  return File(descriptor, name, true);
+  File file(descriptor, name, true);
+  file.durable_ = durable;
+  return file;
 }
 
 File::~File() {
@@ -44,14 +47,17 @@ absl::Status File::Append(std::string_view bytes) const {
     if (written < 0 && errno != EINTR) return Failure("write", path_);
     if (written > 0) bytes.remove_prefix(written);
   }
+  // The disk works while more arrives; Publish() reports any failure.
+  if (durable_) sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
   return absl::OkStatus();
 }
 
 absl::Status File::Publish(const std::filesystem::path& path) {
-  if (fdatasync(descriptor_) != 0) return Failure("write", path_);
+  if (durable_ && fdatasync(descriptor_) != 0) return Failure("write", path_);
   if (rename(path_.c_str(), path.c_str()) != 0) return Failure("create", path);
   path_ = path;
   temporary_ = false;
+  if (!durable_) return absl::OkStatus();
   ASSIGN_OR_RETURN(const File folder, Open(path.parent_path(), O_RDONLY));
   return fsync(folder.descriptor_) == 0 ? absl::OkStatus()
                                         : Failure("write", folder.path_);

@@ -15,13 +15,16 @@ class File {
  public:
   static absl::StatusOr<File> Open(const std::filesystem::path& path,
                                    int flags);
-  // A new file in `folder`, removed when this goes unless it is published.
-  static absl::StatusOr<File> Temporary(const std::filesystem::path& folder);
+  // A new file in `folder`, removed when this goes unless it is published. One
+  // that is not `durable` never waits for the disk.
+  static absl::StatusOr<File> Temporary(const std::filesystem::path& folder,
+                                        bool durable);
 
   File(File&& other) noexcept
       : descriptor_(std::exchange(other.descriptor_, -1)),
         path_(std::move(other.path_)),
-        temporary_(std::exchange(other.temporary_, false)) {}
+        temporary_(std::exchange(other.temporary_, false)),
+        durable_(other.durable_) {}
   ~File();
 
   absl::Status Append(std::string_view bytes) const;
@@ -41,6 +44,7 @@ class File {
   int descriptor_;
   std::filesystem::path path_;
   bool temporary_;
+  bool durable_ = true;
 };
 
 // Makes the folder and its parents, for this user alone.

@@ -88,7 +88,7 @@ absl::StatusOr<std::string> DatasetWriter::Finish() {
 }
 
 absl::StatusOr<DatasetStore> DatasetStore::Open(
-    const std::filesystem::path& state_folder) {
+    const std::filesystem::path& state_folder, bool durable) {
   RETURN_IF_ERROR(MakeFolder(state_folder));
   ASSIGN_OR_RETURN(File lock,
                    File::Open(state_folder / "lock", O_RDWR | O_CREAT));
@@ -102,7 +102,7 @@ absl::StatusOr<DatasetStore> DatasetStore::Open(
   std::filesystem::remove_all(root / ".partial", ignored);  // Left by a crash.
   RETURN_IF_ERROR(MakeFolder(root));
   RETURN_IF_ERROR(MakeFolder(root / ".partial"));
-  return DatasetStore(root, std::move(lock));
+  return DatasetStore(root, std::move(lock), durable);
 }
 
 absl::StatusOr<std::filesystem::path> DatasetStore::FolderOf(
@@ -131,7 +131,7 @@ absl::StatusOr<DatasetWriter> DatasetStore::Create(const std::string& owner,
   }
   ASSIGN_OR_RETURN(const std::filesystem::path folder, FolderOf(owner));
   RETURN_IF_ERROR(MakeFolder(folder));
-  ASSIGN_OR_RETURN(File file, File::Temporary(root_ / ".partial"));
+  ASSIGN_OR_RETURN(File file, File::Temporary(root_ / ".partial", durable_));
 
   Header header{{}, kFormatVersion, layout.dtype(), layout.shape_size(), {}};
   std::ranges::copy(kMagic, header.magic.begin());

@@ -52,7 +52,7 @@ class DatasetStore {
  public:
   // Takes the state folder for this process alone.
   static absl::StatusOr<DatasetStore> Open(
-      const std::filesystem::path& state_folder);
+      const std::filesystem::path& state_folder, bool durable = true);
 
   absl::StatusOr<DatasetWriter> Create(const std::string& owner,
                                        v1::Layout layout) const;
@@ -63,13 +63,14 @@ class DatasetStore {
                               const std::string& id) const;
 
  private:
-  DatasetStore(std::filesystem::path root, File lock)
-      : root_(std::move(root)), lock_(std::move(lock)) {}
+  DatasetStore(std::filesystem::path root, File lock, bool durable)
+      : root_(std::move(root)), lock_(std::move(lock)), durable_(durable) {}
   absl::StatusOr<std::filesystem::path> FolderOf(
       const std::string& owner) const;
 
   std::filesystem::path root_;
   File lock_;
+  bool durable_;
 };
 
 }  // namespace graphinfo

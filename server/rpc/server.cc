@@ -124,7 +124,7 @@ absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     const ServerOptions& options) {
   ASSIGN_OR_RETURN(const std::string address, LocalAddress(options.listen));
   ASSIGN_OR_RETURN(DatasetStore datasets,
-                   DatasetStore::Open(options.state_folder));
+                   DatasetStore::Open(options.state_folder, options.durable));
   auto server = std::make_unique<RunningServer>(options, std::move(datasets));
   RETURN_IF_ERROR(server->Listen(address));
   return server;

@@ -24,6 +24,8 @@ struct ServerOptions {
   int max_queued = 256;
   // Bytes, for one call.
   double memory_limit = Caller::DefaultMemoryLimit();
+  // Whether what is stored must survive a crash.
+  bool durable = true;
 };
 
 // A running graphinfo service.

@@ -127,26 +127,6 @@ def cube(d):
 
 PAIRS3, PAIRS5 = elliptical("pairs3", 3, pairs(3)), elliptical("pairs5", 5, pairs(5))
 
-# The estimator was built with these in view.
-DEVELOPMENT = [
-    elliptical("normal1", 1, dense(1, 0.75)),
-    elliptical("sharp1", 1, dense(1, 0.9999)),
-    elliptical("dense5", 5, dense(5)),
-    elliptical("pairs25", 25, pairs(25)),
-    mapped("halfcube5", PAIRS5, lambda x: x * np.sqrt(abs(x))),
-    elliptical("cauchy1", 1, np.eye(2), df=1),
-    elliptical("student5", 5, np.eye(10), df=2),
-    mapped("spiral3", PAIRS3, spiral),
-    additive(0.1),
-    wrapped(1, 0.3),
-    independent("shells6", shells),
-    clustered("clusters6", 6, 6, 5, 0.8),
-    regression("sine6", cube(6), lambda x: np.sin(4 * x[:, 0]), lambda x: 0.2),
-    regression("product4", gaussian(4), lambda x: x[:, 0] * x[:, 1], lambda x: 0.5),
-    regression("volatile5", gaussian(5), lambda x: 0, lambda x: np.exp(x[:, 0])),
-    regression("norm3", cube(3), lambda x: np.linalg.norm(x, axis=1), lambda x: 0.1),
-]
-
 
 def rolled(x):
     """One column, wound into a plane."""
@@ -175,8 +155,24 @@ def skewed(rng, n):
     return rng.exponential(size=(n, 8))
 
 
-# Written once the estimator was settled.
-HELD_OUT = [
+# The estimator was built with these in view.
+DEVELOPMENT = [
+    elliptical("normal1", 1, dense(1, 0.75)),
+    elliptical("sharp1", 1, dense(1, 0.9999)),
+    elliptical("dense5", 5, dense(5)),
+    elliptical("pairs25", 25, pairs(25)),
+    mapped("halfcube5", PAIRS5, lambda x: x * np.sqrt(abs(x))),
+    elliptical("cauchy1", 1, np.eye(2), df=1),
+    elliptical("student5", 5, np.eye(10), df=2),
+    mapped("spiral3", PAIRS3, spiral),
+    additive(0.1),
+    wrapped(1, 0.3),
+    independent("shells6", shells),
+    clustered("clusters6", 6, 6, 5, 0.8),
+    regression("sine6", cube(6), lambda x: np.sin(4 * x[:, 0]), lambda x: 0.2),
+    regression("product4", gaussian(4), lambda x: x[:, 0] * x[:, 1], lambda x: 0.5),
+    regression("volatile5", gaussian(5), lambda x: 0, lambda x: np.exp(x[:, 0])),
+    regression("norm3", cube(3), lambda x: np.linalg.norm(x, axis=1), lambda x: 0.1),
     mapped("roll", elliptical("", 1, dense(1, 0.9)), rolled, np.exp),
     mapped("bent4", elliptical("", 4, pairs(4, 3, 0.7)), bent),
     together("two_wrapped", wrapped(1, 0.5), additive(0.3)),
@@ -185,4 +181,44 @@ HELD_OUT = [
     clustered("clusters2", 2, 2, 12, 3),
     regression("maximum8", skewed, lambda x: x[:, :3].max(axis=1), lambda x: 0.7),
     regression("ridge12", cube(12), lambda x: np.tanh(x[:, :6].sum(axis=1)), lambda x: 0.3),
+]
+
+
+def folded(d):
+    """y keeps the size of each column of x, and loses its sign."""
+
+    def draw(rng, n):
+        x = rng.normal(size=(n, d))
+        return x, rng.choice([-1, 1], (n, d)) * (0.9 * x + np.sqrt(0.19) * rng.normal(size=(n, d)))
+
+    x, y = (column[:, 0] for column in draw(np.random.default_rng(0), MANY))
+    given = np.logaddexp(*(stats.norm.logpdf(y, sign * 0.9 * x, np.sqrt(0.19)) for sign in (-1, 1)))
+    return Task(f"folded{d}", draw, d * np.mean(given - np.log(2) - stats.norm.logpdf(y)))
+
+
+def rotated(x):
+    return x @ stats.ortho_group.rvs(x.shape[1], random_state=0)
+
+
+# Written once the estimator was settled.
+HELD_OUT = [
+    folded(2),
+    mapped("rotated_student4", elliptical("", 4, pairs(4, 2, 0.6), df=3), np.sinh, rotated),
+    mapped("cubed15", elliptical("", 15, dense(15, 0.3)), lambda x: rotated(x) ** 3),
+    together("mixed3", additive(0.2), folded(1), elliptical("", 1, dense(1, 0.6))),
+    independent("skewed8", lambda rng, n: skewed(rng, n).cumsum(axis=1)),
+    clustered("clusters4", 4, 3, 8, 1.5),
+    regression("circle1", cube(1), lambda x: np.sqrt(1 - x[:, 0] ** 2), lambda x: 0.03),
+    regression("ratio8", skewed, lambda x: x[:, 0] / (1 + x[:, 1]), lambda x: 0.3),
+    regression("squares6", gaussian(6), lambda x: (x[:, :3] ** 2).sum(axis=1), lambda x: 1),
+    regression(
+        "gated5", cube(5), lambda x: np.where(x[:, 0] > 0, x[:, 1], x[:, 2]), lambda x: 0.25
+    ),
+    regression("fan10", gaussian(10), lambda x: x[:, 0], lambda x: 0.2 + abs(x[:, 1])),
+    regression(
+        "friedman10",
+        lambda rng, n: rng.uniform(size=(n, 10)),
+        lambda x: 10 * np.sin(np.pi * x[:, 0] * x[:, 1]) + 20 * (x[:, 2] - 0.5) ** 2 + 10 * x[:, 3],
+        lambda x: 2,
+    ),
 ]

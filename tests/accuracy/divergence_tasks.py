@@ -75,13 +75,24 @@ DEVELOPMENT = [
     Task("same_student6", student(6), student(6)),
     Task("clusters4", Mixture(CLUSTERS, [0.7, 0.2, 0.1]), Mixture(CLUSTERS, [0.2, 0.3, 0.5])),
     Task("spiral3", normal(3), normal(3, 1.5), then=spiral),
-]
-
-# Written once the estimator was settled.
-HELD_OUT = [
     Task("gamma1", stats.gamma(2), stats.gamma(4), ratio=0.25),
     Task("beta6", Independent(stats.beta(2, 3), 6), Independent(stats.uniform(), 6)),
     Task("tails12", normal(12, 1), student(12, df=5), ratio=3),
     Task("bent5", normal(5, 1), normal(5, sd=1.3), then=bent),
     Task("modes8", Mixture([normal(8, -2), normal(8, 2, 0.8)], [0.5, 0.5]), normal(8, sd=1.4)),
+]
+
+CHAIN = stats.multivariate_normal(cov=0.6 ** abs(np.subtract.outer(range(12), range(12))))
+
+# Written once the estimator was settled.
+HELD_OUT = [
+    Task("chain12", CHAIN, normal(12), then=np.sinh),
+    Task("gumbel7", Independent(stats.gumbel_r(), 7), Independent(stats.logistic(), 7), ratio=2),
+    Task("weibull3", Independent(stats.weibull_min(2), 3), Independent(stats.expon(), 3)),
+    Task("students9", student(9, 1, df=4), student(9, df=2), ratio=0.5),
+    Task("outliers6", normal(6, 0.5), Mixture([normal(6), normal(6, sd=4)], [0.7, 0.3])),
+    Task("narrow25", normal(25, sd=0.85), normal(25, 0.5)),
+    Task(
+        "bent_modes4", Mixture([normal(4, -1.5), normal(4, 1.5)], [0.3, 0.7]), student(4), then=bent
+    ),
 ]

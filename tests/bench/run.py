@@ -6,6 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import clients
 import estimators
 import kernels
 import service
@@ -24,7 +25,7 @@ def main() -> int:
     print("| Case | Measured | Target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(arguments.build, Path(scratch), arguments.seed)
-        groups = kernels, estimators, service, suite
+        groups = kernels, estimators, service, clients, suite
         for name, run in (case for group in groups for case in group.benchmarks()):
             if re.search(arguments.pattern, name):
                 row = run(settings)

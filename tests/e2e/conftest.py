@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -23,7 +24,9 @@ with tempfile.NamedTemporaryFile() as _schema:
     POOL = DescriptorPool()
     for _file in FileDescriptorSet.FromString(_schema.read()).file:
         POOL.Add(_file)
-os.environ["PATH"] = f"{BIN}{os.pathsep}{os.environ['PATH']}"
+os.environ["PATH"] = os.pathsep.join(
+    [str(BIN), str(Path(sys.executable).parent), os.environ["PATH"]]
+)
 os.environ.pop("GRAPHINFO_SERVER", None)
 
 

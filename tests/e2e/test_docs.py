@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from conftest import ROOT
@@ -30,6 +31,37 @@ def test_console_example(block, server, tmp_path):
         )
         for line in shown:
             assert line.removesuffix("...").strip() in output
+
+
+def run_python_blocks(page, python, folder):
+    """A page's blocks are one program. A comment at the margin shows a line of its output."""
+    shutil.copytree(ROOT / "data", folder / "data")
+    program = "\n".join(re.findall(r"```python\n(.*?)```", page.read_text(), re.S))
+    output = subprocess.check_output([python, "-c", program], cwd=folder, text=True)
+    assert output.split() == " ".join(re.findall("^# (.*)", program, re.M)).split()
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```python" in p.read_text()], ids=lambda p: p.stem
+)
+def test_python_examples(page, tmp_path):
+    run_python_blocks(page, sys.executable, tmp_path)
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_tutorial_runs_in_a_clean_environment(source, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
+    python = tmp_path / "venv/bin/python"
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    url = f"git+{ROOT.as_uri()}#subdirectory=client/python"
+    if source == "wheel":
+        subprocess.run(
+            [*pip, "wheel", "--no-deps", "-w", tmp_path, ROOT / "client/python"], check=True
+        )
+        url = next(tmp_path.glob("*.whl")).as_uri()
+    wanted = f"graphinfo[plot,pandas] @ {url}"
+    subprocess.run([*pip, "--python", python, "install", "--no-compile", wanted], check=True)
+    run_python_blocks(ROOT / "docs/tutorial.md", python, tmp_path)
 
 
 def test_demo_runs_the_main_jobs():

@@ -1,6 +1,8 @@
 """Each file holds the points (1.5, 2), (4.5, 6) and (4.5, 7.25), whose tree has length 6.25."""
 
+import base64
 import gzip
+import json
 
 import numpy as np
 import pytest
@@ -165,3 +167,18 @@ def test_separate_samples_lose_only_their_own_rows(cli):
     report = cli("two-sample-test", "--x", "t.csv:a", "--y", "t.csv:b", "--drop-missing").stdout
     assert "x: 5 rows" in report
     assert "y: 3 rows" in report
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", " "])
+def test_numbers_in_every_style_are_read_to_the_bit(cli, delimiter):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=20_000) * 10.0 ** rng.choice([0, 0, 0, 3, -3, 9, -12, 40], 20_000)
+    styles = "{!r}", "{:.3f}", "{:.18e}", "{:.15g}", "{:.19f}", "{:.25f}", "{:.0f}", "{:+.6E}"
+    rows = [[style.format(value) for style in styles] for value in values.tolist()]
+    # Halfway between two doubles, and just beside that.
+    rows.append([f"4503599627370497.{digits}" for digits in ("5", "499", "501", "50")] * 2)
+    text = "".join(delimiter.join(row) + "\n" for row in rows)
+    (cli.folder / "t.csv").write_text(text.replace(".", ",") if delimiter == ";" else text)
+    cli.json("neighbor-graph", "--x", "t.csv", "--k", 1, "--output", "out")
+    sent = json.loads((cli.folder / "out/run.json").read_text())["request"]["x"]["raw"]
+    assert base64.b64decode(sent) == np.array([list(map(float, row)) for row in rows]).tobytes()

@@ -15,7 +15,7 @@ from .schema import PACKAGE, message
 
 CHUNK_BYTES = 1 << 20
 # A smaller array is quicker to send again than to store.
-UPLOAD_FROM_BYTES = 2 << 20
+UPLOAD_FROM_BYTES = 4 << 20
 REMEMBERED_UPLOADS = 1000
 
 
