@@ -8,7 +8,7 @@ graphinfo_folder(client/io
           matrix_market.cc missing.cc npy.cc plain_rows.cc records.cc table.cc
           table_layout.cc text.cc tu_folder.cc word_table.cc
   PUBLIC proto
-  PRIVATE ${CSV_LIBRARY} pugixml::pugixml ZLIB::ZLIB)
+  PRIVATE absl::str_format ${CSV_LIBRARY} pugixml::pugixml ZLIB::ZLIB)
 set_source_files_properties(io/text.cc PROPERTIES COMPILE_OPTIONS -O3)
 
 graphinfo_folder(client/cli

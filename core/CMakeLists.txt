@@ -31,15 +31,15 @@ graphinfo_folder(core/models
 
 graphinfo_folder(core/information
   SOURCES ball_divergence.cc ball_ensemble.cc ball_entropy.cc broken_lines.cc
-          canonical.cc class_view.cc common_grid.cc edge_counts.cc entropy.cc
-          entropy_sum.cc exact_relations.cc fisher.cc gaussianize.cc ksg.cc
-          labels.cc levels.cc model_information.cc mst_constant.cc
-          mutual_information.cc order_gap.cc pair_reference.cc paired_sample.cc
-          persistence.cc pooled_sample.cc posterior.cc rank_features.cc
-          rank_scores.cc reference.cc renyi_divergence.cc residuals.cc
-          sampling_error.cc separability.cc shuffles.cc simulated_bias.cc
-          straighten.cc supports.cc ties.cc two_sample.cc unpaired_graphs.cc
-          unround.cc
+          canonical.cc class_view.cc common_grid.cc count_divergence.cc
+          edge_counts.cc entropy.cc entropy_sum.cc exact_relations.cc fisher.cc
+          gaussianize.cc ksg.cc labels.cc levels.cc model_information.cc
+          mst_constant.cc mutual_information.cc order_gap.cc pair_reference.cc
+          paired_sample.cc persistence.cc pooled_sample.cc posterior.cc
+          rank_features.cc rank_scores.cc reference.cc renyi_divergence.cc
+          residuals.cc sampling_error.cc separability.cc shuffles.cc
+          simulated_bias.cc straighten.cc supports.cc ties.cc two_sample.cc
+          unpaired_graphs.cc unround.cc
   PUBLIC core_spatial
   PRIVATE core_linalg core_models)
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/strip.h"
 #include "client/io/graph_file.h"
 #include "client/io/records.h"
 #include "client/io/table.h"
@@ -12,6 +14,39 @@ namespace {
 
 constexpr std::string_view kWeightNames[] = {"weight", "weights", "w",
                                              "value",  "count",   "strength"};
+
+// A path's or a ring's first column counts the rows too.
+bool MayStartWithIndex(const WordTable& table) {
+  size_t steps = 0;
+  for (size_t i = 0; i < table.rows(); ++i) {
+    if (table.cell(i, 0) != std::to_string(i)) return false;
+    steps += table.cell(i, 1) == std::to_string(i + 1) ? 1 : 0;
+  }
+  return table.rows() >= 8 && steps + 1 < table.rows();
+}
+
+// Gephi gives each edge a type.
+bool IsTypedDirected(const WordTable& table) {
+  constexpr std::string_view kType[] = {"type"};
+  const std::optional<size_t> type = table.Named(kType);
+  size_t i = 0;
+  while (type && i < table.rows() &&
+         absl::EqualsIgnoreCase(table.cell(i, *type), "directed"))
+    ++i;
+  return type && i == table.rows();
+}
+
+void NoteLookAlikes(GraphFile& file) {
+  absl::flat_hash_map<std::string, const std::string*> seen;
+  for (const std::string& id : file.ids.all()) {
+    const auto [first, added] =
+        seen.emplace(absl::AsciiStrToLower(absl::StripSuffix(id, ".")), &id);
+    if (added) continue;
+    file.notes.push_back(absl::StrCat("\"", *first->second, "\" and \"", id,
+                                      "\" are different nodes"));
+    return;
+  }
+}
 
 // The source, the target, and the weight if there is one.
 absl::StatusOr<std::vector<size_t>> ChooseColumns(const WordTable& table,
@@ -28,6 +63,10 @@ absl::StatusOr<std::vector<size_t>> ChooseColumns(const WordTable& table,
   std::vector<size_t> columns = {table.first_column(),
                                  table.first_column() + 1};
   if (source && target) columns = {*source, *target};
+  if (table.names().empty() && table.width() > 2 && MayStartWithIndex(table))
+    return Invalid(
+        "its first column counts the rows, so it may be an index; choose the "
+        "columns, as in FILE:1,2 or FILE:0,1,2");
   std::optional<size_t> weight = table.Named(kWeightNames);
   if (table.names().empty() && table.width() > 2) weight = 2;
   if (weight && std::ranges::count(columns, *weight) == 0)
@@ -97,7 +136,8 @@ absl::StatusOr<GraphFile> ParseEdgeList(std::string_view text,
     file.weights.push_back(*weight);
   }
   file.ends = table.Ids(rows, std::span(columns).first(2), file.ids);
-  if (columns.size() == 3)
+  if (std::ranges::any_of(file.weights,
+                          [](double weight) { return weight != 1; }))
     file.notes.push_back("weights from column " +
                          ColumnLabel(table.names(), columns[2]));
   for (size_t j = 0; j < table.width(); ++j) {
@@ -107,7 +147,9 @@ absl::StatusOr<GraphFile> ParseEdgeList(std::string_view text,
   if (rows.size() < table.rows())
     file.notes.push_back(absl::StrCat("dropped ", table.rows() - rows.size(),
                                       " with missing values"));
+  if (IsTypedDirected(table)) file.directed = true;
   ReadComments(table.comments(), file);
+  NoteLookAlikes(file);
   return file;
 }
 

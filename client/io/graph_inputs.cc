@@ -6,6 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "client/io/graph_file.h"
 #include "client/io/npy.h"
@@ -69,10 +70,17 @@ absl::StatusOr<std::optional<GraphFile>> ParseAdjacency(
     return std::nullopt;
   if (named_rows) choices.push_back({"the matrix", {0}, true});
   const absl::StatusOr<std::vector<v1::Array>> arrays =
-      table->Read(choices, false);
+      table->Read(choices, Missing::kRefuse);
   // No edge list is this wide without a header.
-  const bool wide =
-      told || (n > 5 && (layout.names.empty() || CountLineEnds(text) < n + 5));
+  const bool edge_names =
+      std::ranges::any_of(layout.names, [](const std::string& name) {
+        return name != "V1" && name.size() > 1 &&
+               std::ranges::count(kSourceNames, absl::AsciiStrToLower(name)) >
+                   0;
+      });
+  if (edge_names && !told) return std::nullopt;
+  const bool wide = told || (n > 5 && (layout.names.empty() || named_rows ||
+                                       CountLineEnds(text) < n + 5));
   if (!arrays.ok())
     return wide ? arrays.status()
                 : absl::StatusOr<std::optional<GraphFile>>(std::nullopt);
@@ -80,17 +88,25 @@ absl::StatusOr<std::optional<GraphFile>> ParseAdjacency(
   if (!std::cmp_equal(matrix.shape(0), n)) {
     if (!wide) return std::nullopt;
     return Invalid("has ", matrix.shape(0), " rows and ", n,
-                   " columns, so it is no adjacency matrix; for an edge list, "
-                   "choose its columns as in FILE:0,1");
+                   " columns, so it is no adjacency matrix; ",
+                   layout.may_have_header
+                       ? "pass --header if its first line is one"
+                       : "for an edge list, choose its columns as in FILE:0,1");
   }
   const std::vector<std::string> names(matrix.column_names().begin(),
                                        matrix.column_names().end());
   const v1::Array& rows = arrays->back();
-  const bool rows_match =
-      named_rows && std::ranges::equal(rows.levels(), names);
+  std::vector<std::string> row_names(rows.levels().begin(),
+                                     rows.levels().end());
+  if (named_rows && row_names.empty()) {
+    ASSIGN_OR_RETURN(const std::vector<double> numbers, ToDoubles(rows));
+    for (const double number : numbers)
+      row_names.push_back(absl::StrFormat("%.17g", number));
+  }
+  const bool rows_match = named_rows && row_names == names;
   if (named_rows && !rows_match &&
-      std::is_permutation(names.begin(), names.end(), rows.levels().begin(),
-                          rows.levels().end()))
+      std::is_permutation(names.begin(), names.end(), row_names.begin(),
+                          row_names.end()))
     return Invalid("its rows and columns name the nodes in different orders");
   ASSIGN_OR_RETURN(const std::vector<double> entries, ToDoubles(matrix));
   if (!told && !rows_match) {
@@ -160,6 +176,10 @@ absl::StatusOr<GraphFile> ReadGraphFile(const FileArgument& argument,
   if (absl::StartsWith(start, "<?") || absl::StartsWith(start, "<!") ||
       absl::StartsWith(start, "<graphml"))
     return ParseGraphMl(text, argument.choice);
+  if (absl::StartsWith(start, "% bip") || argument.path.ends_with(".lgl"))
+    return Invalid(
+        "is LGL, or bipartite with two sets of ids; save it as GraphML, or as "
+        "an edge list with an id for each node");
   const std::string head = absl::AsciiStrToLower(start.substr(0, 400));
   for (const char* mark : {"*vertices", "graph [", "graph\n[", "graph\r\n[",
                            "graph {", "\"nodes\":"}) {

@@ -17,6 +17,26 @@
 namespace graphinfo {
 namespace {
 
+// Whether two indexes of one length differ, and share most of their names.
+bool IsReordering(const v1::Array& first, const v1::Array& second) {
+  const auto names = [](const v1::Array& index) {
+    std::vector<std::string> all;
+    for (const double value : ToDoubles(index).value_or(std::vector<double>()))
+      all.push_back(index.levels().empty()
+                        ? std::to_string(value)
+                        : index.levels(static_cast<int>(value)));
+    return all;
+  };
+  std::vector<std::string> a = names(first);
+  std::vector<std::string> b = names(second);
+  if (a.size() != b.size() || a == b) return false;
+  std::ranges::sort(a);
+  std::ranges::sort(b);
+  std::vector<std::string> shared;
+  std::ranges::set_intersection(a, b, std::back_inserter(shared));
+  return 2 * shared.size() > a.size();
+}
+
 // A file in either format, as columns to choose from.
 class Source {
  public:
@@ -74,9 +94,23 @@ class Source {
     return columns;
   }
 
+  // `paired` is whether the rows go with those of another file.
   absl::StatusOr<std::vector<v1::Array>> Select(
-      std::span<const ColumnChoice> choices, bool keep_missing) {
-    if (table_) return table_->Read(choices, keep_missing);
+      std::vector<ColumnChoice> choices, bool keep_missing, bool paired) {
+    place_ = choices[0].place;
+    if (table_) {
+      const bool indexed = paired && kinds_[0] == ColumnKind::kIndex;
+      if (indexed) choices.push_back({place_, {0}, true});
+      ASSIGN_OR_RETURN(std::vector<v1::Array> arrays,
+                       table_->Read(choices, !keep_missing ? Missing::kRefuse
+                                             : paired      ? Missing::kKeepRows
+                                                           : Missing::kKeep));
+      if (indexed) {
+        array_ = std::move(arrays.back());
+        arrays.pop_back();
+      }
+      return arrays;
+    }
     std::vector<v1::Array> arrays;
     for (const ColumnChoice& choice : choices) {
       ASSIGN_OR_RETURN(arrays.emplace_back(),
@@ -86,7 +120,30 @@ class Source {
     return arrays;
   }
 
-  bool lacks_header() const { return table_ && names_.empty(); }
+  // Rows are paired by position, which an index or a blank row may belie.
+  absl::Status CheckPairsWith(const Source& other) const {
+    if (!table_ || !other.table_) return absl::OkStatus();
+    const std::vector<size_t>& gaps = table_->gaps();
+    if (!gaps.empty() && gaps.size() == other.table_->gaps().size() &&
+        gaps != other.table_->gaps()) {
+      return Invalid(place_, ": has empty rows in other places than ",
+                     other.place_,
+                     "; if they are observations, pass --drop-missing, or else "
+                     "remove them");
+    }
+    if (IsReordering(array_, other.array_)) {
+      return Invalid(place_, ": its first column names the rows of ",
+                     other.place_, " in another order; sort both files alike");
+    }
+    return absl::OkStatus();
+  }
+
+  const char* header_note() const {
+    if (!table_ || !names_.empty()) return "";
+    return table_->layout().may_have_header
+               ? " (no header; pass --header if the line 0, 1, ... is one)"
+               : " (no header)";
+  }
 
  private:
   absl::StatusOr<v1::Array> OfArray(std::span<const size_t> columns,
@@ -111,7 +168,8 @@ class Source {
   }
 
   std::optional<Table> table_;
-  v1::Array array_;
+  v1::Array array_;  // A .npy file, or the index of a table.
+  std::string place_;
   std::vector<std::string> names_;
   std::vector<ColumnKind> kinds_;
   std::map<size_t, std::string> reserved_;  // Columns that an input names.
@@ -196,10 +254,9 @@ absl::StatusOr<ColumnChoice> Choose(const Input& input,
                    choice.columns.size(), "; choose it as in FILE:name");
   if (choice.columns.empty())
     return Invalid(choice.place, ": has no column of numbers");
-  summary = absl::StrCat(" of ", selection.path,
-                         selection.source->lacks_header() ? " (no header)" : "",
-                         left_out.empty() ? "" : "; left out ",
-                         absl::StrJoin(left_out, ", "));
+  summary = absl::StrCat(
+      " of ", selection.path, selection.source->header_note(),
+      left_out.empty() ? "" : "; left out ", absl::StrJoin(left_out, ", "));
   return choice;
 }
 
@@ -246,6 +303,7 @@ absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
     selection.source->Reserve(selection.columns, inputs[i]);
   }
 
+  const bool paired = options.paired && sources.size() > 1;
   for (auto& [key, source] : sources) {
     Order order;
     for (size_t i = 0; i < inputs.size(); ++i) {
@@ -254,8 +312,10 @@ absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
                        Choose(inputs[i], selections[i], loaded[i].summary));
       order.targets.push_back(&loaded[i]);
     }
-    ASSIGN_OR_RETURN(std::vector<v1::Array> arrays,
-                     source.Select(order.choices, options.drop_missing));
+    ASSIGN_OR_RETURN(
+        std::vector<v1::Array> arrays,
+        source.Select(order.choices, options.drop_missing, paired));
+    if (paired) RETURN_IF_ERROR(source.CheckPairsWith(sources.begin()->second));
     for (size_t c = 0; c < arrays.size(); ++c)
       order.targets[c]->array = std::move(arrays[c]);
   }

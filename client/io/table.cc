@@ -47,10 +47,10 @@ std::optional<PlainRows> ShortcutFor(const TableLayout& layout,
 class PieceParser {
  public:
   PieceParser(const TableLayout& layout, std::span<const ColumnChoice> choices,
-              bool keep_missing)
+              Missing missing)
       : layout_(layout),
         choices_(choices),
-        keep_missing_(keep_missing),
+        missing_(missing),
         cells_(choices.size()),
         plain_(ShortcutFor(layout, choices)) {
     for (size_t j = 0; j < layout.kinds.size(); ++j) {
@@ -60,6 +60,12 @@ class PieceParser {
 
   const Cells& cells(size_t choice) const { return cells_[choice]; }
 
+  const std::vector<size_t>& gaps() const { return gaps_; }
+  size_t rows() const {
+    return cells_[0].labels.size() +
+           cells_[0].numbers.size() / choices_[0].columns.size();
+  }
+
   absl::Status Parse(TextReader::Piece& piece) {
     const size_t size = piece.text.size();
     piece.text.append(PlainRows::kPadding, '\n');
@@ -67,17 +73,31 @@ class PieceParser {
       cells.numbers.clear();
       cells.labels.clear();
     }
+    gaps_.clear();
     absl::Status status;
     const absl::Status split = ForEachRecord(
         {piece.text.data(), size}, layout_.delimiter,
         {piece.first_line, layout_.first_line},
         [&](const Record& row) { return (status = AddRow(row)).ok(); },
-        [&](std::string_view line) { return AddPlainRow(line); });
+        [&](std::string_view line) {
+          return AddPlainRow(line) || AddEmptyRow(line);
+        });
     return split.ok() ? status
                       : Invalid(choices_[0].place, ": ", split.message());
   }
 
  private:
+  bool AddEmptyRow(std::string_view line) {
+    const size_t width = layout_.kinds.size();
+    if (line.size() + 1 != width || layout_.delimiter == kWhitespace ||
+        line.find_first_not_of(layout_.delimiter) != std::string_view::npos)
+      return false;
+    if (missing_ == Missing::kKeepRows)
+      return AddRow({0, false, std::vector<std::string_view>(width)}).ok();
+    gaps_.push_back(rows());
+    return true;
+  }
+
   bool AddPlainRow(std::string_view line) {
     if (!plain_ || !plain_->Read(line)) return false;
     for (size_t c = 0; c < choices_.size(); ++c) {
@@ -120,7 +140,7 @@ class PieceParser {
     const std::string_view cell = row.fields[choice.columns[0]];
     // "-" and "?" may be classes.
     const bool missing = cell.size() != 1 && IsMissing(cell);
-    if (missing && !keep_missing_)
+    if (missing && missing_ == Missing::kRefuse)
       return BadCell(row, choice, choice.columns[0], "");
     cells.labels.emplace_back(missing ? "" : cell);
     return absl::OkStatus();
@@ -136,7 +156,8 @@ class PieceParser {
     for (const size_t j : choice.columns) {
       const std::optional<double> value =
           ParseNumber(row.fields[j], layout_.decimal);
-      if (!value && !(keep_missing_ && IsMissing(row.fields[j]))) {
+      if (!value &&
+          (missing_ == Missing::kRefuse || !IsMissing(row.fields[j]))) {
         return BadCell(
             row, choice, j,
             absl::StrCat(
@@ -165,7 +186,8 @@ class PieceParser {
 
   const TableLayout& layout_;
   std::span<const ColumnChoice> choices_;
-  bool keep_missing_;
+  Missing missing_;
+  std::vector<size_t> gaps_;
   std::vector<size_t> blank_;
   std::vector<Cells> cells_;
   std::optional<PlainRows> plain_;
@@ -263,21 +285,24 @@ absl::StatusOr<Table> Table::Open(TextReader text, std::optional<bool> header) {
 }
 
 absl::StatusOr<std::vector<v1::Array>> Table::Read(
-    std::span<const ColumnChoice> choices, bool keep_missing) {
+    std::span<const ColumnChoice> choices, Missing missing) {
   struct Batch {
     std::vector<TextReader::Piece> pieces;
     std::vector<PieceParser> parsers;
   };
   const Batch empty{
-      {},
-      std::vector(kPiecesAtOnce, PieceParser(layout_, choices, keep_missing))};
+      {}, std::vector(kPiecesAtOnce, PieceParser(layout_, choices, missing))};
   // While one batch is parsed, the one before is stored, and then refilled.
   std::array<Batch, 2> batches = {empty, empty};
   batches[0].pieces.push_back({std::move(head_), 1});
   std::vector<ArrayBuilder> builders(choices.size());
   size_t stored = 0;
+  size_t rows = 0;
   const auto refill = [&](Batch& batch) {
     for (size_t p = 0; p < batch.pieces.size(); ++p) {
+      for (const size_t gap : batch.parsers[p].gaps())
+        gaps_.push_back(rows + gap);
+      rows += batch.parsers[p].rows();
       stored += batch.pieces[p].text.size();
       std::optional<double> share;
       if (stored < text_.size())
@@ -311,6 +336,7 @@ absl::StatusOr<std::vector<v1::Array>> Table::Read(
     RETURN_IF_ERROR(parsed);
     RETURN_IF_ERROR(refilled);
   }
+  std::erase_if(gaps_, [&](size_t gap) { return gap == 0 || gap == rows; });
   std::vector<v1::Array> arrays;
   for (size_t c = 0; c < choices.size(); ++c)
     arrays.push_back(choices[c].labels

@@ -23,6 +23,10 @@ struct ColumnChoice {
   bool whole_file = false;
 };
 
+// A missing value that is kept is NaN, or an empty label. A row of nothing but
+// empty cells is passed over, but for kKeepRows.
+enum class Missing { kRefuse, kKeep, kKeepRows };
+
 // A table in delimited text. Errors name the line and the column.
 class Table {
  public:
@@ -32,10 +36,11 @@ class Table {
 
   const TableLayout& layout() const { return layout_; }
 
-  // Reads all the rows, once. With `keep_missing`, a missing value is not an
-  // error, but NaN or an empty label.
+  // Reads all the rows, once.
   absl::StatusOr<std::vector<v1::Array>> Read(
-      std::span<const ColumnChoice> choices, bool keep_missing);
+      std::span<const ColumnChoice> choices, Missing missing);
+  // For each row of empty cells that Read() passed over, the rows before it.
+  const std::vector<size_t>& gaps() const { return gaps_; }
 
  private:
   explicit Table(TextReader text) : text_(std::move(text)) {}
@@ -43,6 +48,7 @@ class Table {
   TextReader text_;
   std::string head_;
   TableLayout layout_;
+  std::vector<size_t> gaps_;
 };
 
 // `"depth"`, or the position from 0 where there is no name.

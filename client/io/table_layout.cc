@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "absl/strings/ascii.h"
@@ -129,7 +130,10 @@ bool Counts(Records rows, size_t column) {
 }
 
 bool LooksLikeHeader(const std::vector<std::string>& first, Records rest) {
-  if (first[0].empty() && first.size() > 1 && Counts(rest, 0)) return true;
+  if (first[0].empty() && first.size() > 1 &&
+      (Counts(rest, 0) ||
+       (IsText(first.back()) && AllInColumn(rest, 0, IsInteger))))
+    return true;
   // pandas names unnamed columns 0, 1, ..., and writes floats with a point.
   bool numbered =
       !rest.empty() && !AnyCell(rest, IsInteger) && AnyCell(rest, IsNumber);
@@ -192,25 +196,75 @@ char ChooseDecimal(Records rows, char delimiter) {
   return delimiter == ';' || AnyCell(rows, plainly) ? ',' : '.';
 }
 
+// By the names that pandas, R and people give to one.
+bool IsIndex(Records rows, size_t column,
+             const std::vector<std::string>& names) {
+  if (names.empty()) {  // From to_csv(header=False).
+    return column == 0 && rows.size() >= 10 && rows[0].fields[0] == "0" &&
+           Counts(rows, 0) && AnyCell(rows, [](const std::string& field) {
+             return !IsInteger(field);
+           });
+  }
+  const std::string name = absl::AsciiStrToLower(names[column]);
+  if (all_of(std::span(names).first(column + 1), &std::string::empty) ||
+      name == "id" || name.starts_with("unnamed: ") ||
+      name.starts_with("level_0") || name == "...1")
+    return true;
+  if (names[column] == "X")
+    return column == 0 && rows[0].fields[0] == "1" && Counts(rows, 0) &&
+           std::ranges::count(names, "Y") == 0;
+  std::set<std::string_view> seen;
+  const bool named = name == "index" || name == "row" || name == "#" ||
+                     name.ends_with("_id") || name.ends_with(" id") ||
+                     name.ends_with(".id") || names[column].ends_with("Id") ||
+                     names[column].ends_with("ID");
+  return named && rows.size() > 1 &&
+         AllInColumn(rows, column, [&](const std::string& field) {
+           return IsInteger(field) && seen.insert(field).second;
+         });
+}
+
+// Whole numbers in even steps, such as years, may name columns of fractions.
+absl::Status CheckIsData(Records rows) {
+  std::vector<double> heads;
+  for (size_t j = 0; j < rows[0].fields.size() && rows.size() > 5; ++j) {
+    const std::string& head = rows[0].fields[j];
+    if (!IsNumber(head)) continue;
+    const auto whole = std::ranges::count_if(
+        rows, [&](const Line& row) { return IsInteger(row.fields[j]); });
+    if (!IsInteger(head) || 5 * (whole - 1) > std::ssize(rows))
+      return absl::OkStatus();
+    heads.push_back(ParseNumber(head).value_or(0));
+  }
+  for (size_t j = 1; j < heads.size(); ++j) {
+    if (heads[j] <= heads[j - 1] ||
+        heads[j] - heads[j - 1] != heads[1] - heads[0])
+      return absl::OkStatus();
+  }
+  if (heads.size() < 2) return absl::OkStatus();
+  return Invalid(
+      "line ", rows[0].line,
+      " may name the columns or be data; pass --header or --no-header");
+}
+
 ColumnKind KindOf(Records rows, size_t column,
                   const std::vector<std::string>& names) {
-  const std::string name =
-      names.empty() ? "" : absl::AsciiStrToLower(names[column]);
   if (AllInColumn(rows, column,
                   [](const std::string& field) { return field.empty(); })) {
     return ColumnKind::kBlank;
   }
-  const bool unnamed = column == 0 && !names.empty() && name.empty();
-  const bool counter =
-      (name == "index" || name == "row" || name == "#") && Counts(rows, column);
-  if (unnamed || counter || name == "unnamed: 0" || name == "id")
-    return ColumnKind::kIndex;
+  if (IsIndex(rows, column, names)) return ColumnKind::kIndex;
+  // As postcodes and article numbers are.
+  const bool codes = AllInColumn(rows, column, IsInteger) &&
+                     !AllInColumn(rows, column, [](const std::string& field) {
+                       return field.size() < 4 || field[0] != '0';
+                     });
   const bool text = AllInColumn(rows, column,
                                 [&](const std::string& field) {
                                   return IsWord(field) || IsMissing(field);
                                 }) &&
                     !AllInColumn(rows, column, IsMissing);
-  return text ? ColumnKind::kText : ColumnKind::kNumbers;
+  return text || codes ? ColumnKind::kText : ColumnKind::kNumbers;
 }
 
 // Whether the line names all columns but the first, as R's write.table does.
@@ -292,6 +346,15 @@ absl::StatusOr<TableLayout> FindLayout(std::string_view text,
       layout.first_line += std::ranges::count(name, '\n');
   } else if (title && header != false) {
     RETURN_IF_ERROR(CheckIsTitle(*title, rows, layout));
+  }
+  if (!header && layout.names.empty()) {
+    RETURN_IF_ERROR(CheckIsData(rows));
+    size_t j = 0;
+    layout.may_have_header =
+        sample.width > 1 &&
+        all_of(rows[0].fields, [&](const std::string& field) {
+          return field == std::to_string(j++);
+        });
   }
   layout.decimal = ChooseDecimal(rows, layout.delimiter);
   for (size_t j = 0; j < sample.width; ++j)

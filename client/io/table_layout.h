@@ -24,6 +24,8 @@ struct TableLayout {
   size_t first_line = 1;           // Of the data, after titles and the header.
   std::vector<std::string> names;  // Empty without a header.
   std::vector<ColumnKind> kinds;
+  // The first row, read as data, is 0, 1, 2, ... as pandas names columns.
+  bool may_have_header = false;
 };
 
 // `header` overrides the guess of whether the first row names the columns.

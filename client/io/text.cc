@@ -67,8 +67,7 @@ absl::StatusOr<TextReader> TextReader::Open(FileReader file,
                                             const std::string& encoding) {
   for (const std::string_view mark :
        {"PK\3\4", "\xD0\xCF\x11\xE0", "PAR1", "\x89HDF", "MATLAB 5", "BZh9",
-        "\xFD"
-        "7zXZ"}) {
+        "\3757zXZ"}) {
     if (file.head().starts_with(mark))
       return Invalid(
           "is a workbook, an archive or another binary format; save it as CSV "
@@ -91,7 +90,7 @@ absl::Status TextReader::Refill() {
   const bool first = !std::exchange(started_, true);
   RETURN_IF_ERROR(file_->Append(kPieceBytes, text_));
   if (bytes_.empty() && decoder_.encoding() == "UTF-8" &&
-      IsPlainAscii(std::string_view(text_).substr(before)))
+      IsPlainAscii(std::string_view{text_}.substr(before)))
     return absl::OkStatus();
   bytes_.append(text_, before);
   text_.resize(before);
@@ -102,7 +101,7 @@ absl::Status TextReader::Refill() {
   const size_t null = text_.find('\0', before);
   if (!valid || null != std::string::npos) {
     return Invalid(
-        "line ", line_ + CountLineEnds(std::string_view(text_).substr(0, null)),
+        "line ", line_ + CountLineEnds(std::string_view{text_}.substr(0, null)),
         " is not ", decoder_.encoding(),
         " text; save it as UTF-8, or name its encoding, as in --encoding "
         "UTF-16 or --encoding CP1252");
@@ -121,7 +120,7 @@ absl::StatusOr<TextReader::Piece> TextReader::Next(std::string spare) {
     if (file_->done()) break;
     // The last byte may be the first half of CRLF.
     const std::string_view fresh =
-        std::string_view(text_).substr(counted, cut - counted - 1);
+        std::string_view{text_}.substr(counted, cut - counted - 1);
     size_t end = fresh.rfind('\n');
     if (end == std::string_view::npos) end = fresh.rfind('\r');
     if (end == std::string_view::npos ||

@@ -109,6 +109,14 @@ absl::Status WordTable::Split(std::string_view text) {
         const bool title = fits ? filled == 1 && width_ > 1 && !first.empty() &&
                                       !IsNumeric(first) && ids_ > 1
                                 : !std::ranges::all_of(fields, IsNumeric);
+        // What stands above a sure header is a title.
+        if (fits && lines_.size() < 4 && width_ > 1 && first.size() > 1 &&
+            IsAmong(std::string(first), kSourceNames) &&
+            IsAmong(std::string(fields[1]), kTargetNames)) {
+          cells_.clear();
+          lines_.clear();
+          above.clear();
+        }
         if (lines_.empty() && title) {
           above.assign(fields.begin(), fields.end());
           return true;
@@ -126,7 +134,7 @@ absl::Status WordTable::Split(std::string_view text) {
         lines_.push_back(record.line);
         return true;
       }));
-  if (above.size() + 1 == width_ &&
+  if (above.size() + 1 == width_ && std::ranges::count(above, "") == 0 &&
       above.size() >= std::max<size_t>(ids_, 2)) {  // From R's write.table.
     names_ = std::move(above);
     names_.insert(names_.begin(), "");

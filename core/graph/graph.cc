@@ -50,6 +50,10 @@ absl::StatusOr<Graph> Graph::Make(std::string name, EdgeList edges,
   warn("repeated_edges", repeats,
        absl::StrCat("repeated edges (", repeats,
                     options.sum_repeats ? ") were added up" : ") count once"));
+  const size_t zeros =
+      options.matrix ? 0 : std::ranges::count(edges.weights, 0);
+  warn("zero_weights", zeros,
+       absl::StrCat("edges of weight 0 (", zeros, ") were left out"));
   warn("loops", graph.loops_,
        absl::StrCat(
            "loops (", graph.loops_,

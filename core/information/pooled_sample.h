@@ -68,6 +68,9 @@ class PooledSample {
 
   // The input row that a vertex stands for.
   uint32_t row(size_t vertex) const { return rows_[vertex]; }
+  // Equal points share a number, below groups().
+  uint32_t group(size_t vertex) const { return group_of_[vertex]; }
+  size_t groups() const { return ties_.groups(); }
   // A label for each vertex; equal points take theirs in a random order.
   std::vector<uint32_t> DrawLabels() const;
   // The chance, over that order, that two vertices have different labels.

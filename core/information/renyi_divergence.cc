@@ -8,6 +8,7 @@
 #include "core/base/columns.h"
 #include "core/base/order.h"
 #include "core/information/ball_divergence.h"
+#include "core/information/count_divergence.h"
 #include "core/information/pair_reference.h"
 #include "core/information/pooled_sample.h"
 #include "core/information/significance.h"
@@ -87,6 +88,29 @@ absl::StatusOr<RenyiDivergenceEstimate> AsGiven(
   return Finish(estimate, spread, options, context);
 }
 
+// Nothing unless the samples are discrete, and their counts are enough.
+absl::StatusOr<std::optional<RenyiDivergenceEstimate>> FromCounts(
+    const PooledSample& sample, const RenyiDivergenceOptions& options,
+    Context& context) {
+  if (20 * sample.groups() > sample.size() || options.alpha >= 2)
+    return std::nullopt;
+  const std::vector<uint32_t> labels = sample.DrawLabels();
+  std::vector<double> cells[2];
+  for (size_t v = 0; v < sample.size(); ++v)
+    cells[labels[v]].push_back(sample.group(v));
+  const Points x(cells[0].data(), cells[0].size(), 1);
+  const Points y(cells[1].data(), cells[1].size(), 1);
+  if (!CoversCells(x, y, sample.groups(), context)) return std::nullopt;
+  const auto estimator = [&](const Points& f, const Points& g) {
+    return CountDivergence(f, g, sample.groups(), options.alpha, context);
+  };
+  RenyiDivergenceEstimate estimate{.bias_correction = 0,
+                                   .reference = "counts of equal rows"};
+  ASSIGN_OR_RETURN(const auto spread,
+                   Measure(x, y, estimator, options, estimate, context));
+  return Finish(estimate, spread, options, context);
+}
+
 absl::StatusOr<PairReference> ReferenceOf(const PooledSample& sample,
                                           std::span<const size_t> columns,
                                           uint64_t seed, Context& context) {
@@ -143,6 +167,8 @@ absl::StatusOr<RenyiDivergenceEstimate> Calibrated(
                                           ", so the divergence is infinite"));
     return Exactly(kInfinity, options);
   }
+  ASSIGN_OR_RETURN(const auto counted, FromCounts(sample, options, context));
+  if (counted) return *counted;
   ASSIGN_OR_RETURN(
       const PairReference reference,
       ReferenceOf(sample, supports.columns, options.seed, context));

@@ -53,14 +53,13 @@ def test_the_tutorial_runs_in_a_clean_environment(source, tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
     python = tmp_path / "venv/bin/python"
     pip = [sys.executable, "-m", "pip", "--quiet"]
-    url = f"git+{ROOT.as_uri()}#subdirectory=client/python"
+    wanted = [f"git+{ROOT.as_uri()}#subdirectory=client/python", "matplotlib", "pandas"]
     if source == "wheel":
         subprocess.run(
             [*pip, "wheel", "--no-deps", "-w", tmp_path, ROOT / "client/python"], check=True
         )
-        url = next(tmp_path.glob("*.whl")).as_uri()
-    wanted = f"graphinfo[plot,pandas] @ {url}"
-    subprocess.run([*pip, "--python", python, "install", "--no-compile", wanted], check=True)
+        wanted = [f"{next(tmp_path.glob('*.whl'))}[plot,pandas]"]
+    subprocess.run([*pip, "--python", python, "install", "--no-compile", *wanted], check=True)
     run_python_blocks(ROOT / "docs/tutorial.md", python, tmp_path)
 
 

@@ -31,6 +31,9 @@ FORMS = {
     "R write.table": '"a" "b"\n"1" 1.5 2\n"2" 4.5 6\n"3" 4.5 7.25\n',
     "R write.table of some rows": '"a" "b"\n"1" 1.5 2\n"5" 4.5 6\n"9" 4.5 7.25\n',
     "id and text": "id,a,b,site\n17,1.5,2,north\n4,4.5,6,south\n90,4.5,7.25,north\n",
+    "saved indexes": ",,index,sample_id,Unnamed: 0.1,a,b\n"
+    "0,0,7,3,0,1.5,2\n0,1,2,1,1,4.5,6\n1,0,5,9,2,4.5,7.25\n",
+    "postcodes": 'zip,a,b\n"02139",1.5,2\n"10001",4.5,6\n"94110",4.5,7.25\n',
     "text without a header": "1.5,2,north\n4.5,6,south\n4.5,7.25,north\n",
 }
 
@@ -53,6 +56,8 @@ FAULTS = {
     "1x,2\n1,2\n3,4\n": 'line 1, column 0 is "1x"',
     "a,b\n1,2\n#N/A\n3,4\n5,6\n": "line 3 has 1 field",
     "a\n0\n1.7e308\n": 'row 1, column "a" is 1.7e+308',
+    "2019,2020\n"
+    + ROWS.replace(",2\n", ",2.5\n").replace(",6", ",6.5") * 2: "may name the columns",
     "a,b\n": "no rows",
     "": "no rows",
 }
@@ -182,3 +187,15 @@ def test_numbers_in_every_style_are_read_to_the_bit(cli, delimiter):
     cli.json("neighbor-graph", "--x", "t.csv", "--k", 1, "--output", "out")
     sent = json.loads((cli.folder / "out/run.json").read_text())["request"]["x"]["raw"]
     assert base64.b64decode(sent) == np.array([list(map(float, row)) for row in rows]).tobytes()
+
+
+def test_files_whose_rows_do_not_pair_up_are_refused(cli):
+    flags = "spanning-tree", "--x", "x.csv", "--labels", "y.csv:y"
+    (cli.folder / "x.csv").write_text(",a\n0,1.5\n1,2.5\n2,7.5\n")
+    (cli.folder / "y.csv").write_text(",y\n2,v\n0,u\n1,u\n")
+    assert "in another order" in cli.error(*flags)
+    (cli.folder / "x.csv").write_text("a,b\n1,0\n,\n2,0\n3,0\n9,0\n")
+    (cli.folder / "y.csv").write_text("y,w\nu,1\nv,1\nu,1\n,\nv,1\n")
+    assert "empty rows in other places" in cli.error(*flags)
+    reply = cli.json(*flags, "--drop-missing")
+    assert (reply["lengths"]["shape"], reply["cross_edges"]) == ([2], 1)

@@ -49,6 +49,7 @@ def test_the_answer_is_the_command_lines(client, cli):
         np.repeat(POINTS, 2, axis=0)[::2],
         pd.DataFrame(POINTS).astype({0: "Int64", 1: "float32"}),
         pd.DataFrame(POINTS).assign(**{"Unnamed: 0": [0, 1, 2]}),
+        pd.DataFrame(POINTS).reset_index(),
         sparse.csr_array(POINTS),
         sparse.coo_matrix(POINTS),
     ],
@@ -75,6 +76,10 @@ KARATE = nx.Graph(nx.karate_club_graph().edges)
         nx.relabel_nodes(KARATE, lambda node: (node, "x")),
         KARATE.to_directed(),
         list(KARATE.edges),
+        KARATE.edges,
+        set(KARATE.edges),
+        KARATE.edges(data=True),
+        {"edges": nx.DiGraph(list(KARATE.edges)), "directed": False},
         [(f"n{a}", f"n{b}", 2.5) for a, b in KARATE.edges],
         nx.to_scipy_sparse_array(KARATE),
         sparse.triu(nx.to_scipy_sparse_array(KARATE)),
@@ -99,7 +104,10 @@ def test_graphs_of_any_kind(client, graph):
         ({"x": "wine.csv"}, "x: takes data"),
         ({"x": [[1, 2], [3]]}, "x: is not a table"),
         ({"x": np.ma.masked_less(FEATURES.to_numpy(), 1)}, "x: row 0 is masked"),
-        ({"x": {"rows": 3}}, "x.sample.rows: is not one of distribution, n"),
+        ({"x": {"a": [1, 2]}}, "x: a dict is a random sample"),
+        ({"labels": pd.Series([[1]] * 178)}, "labels: holds objects"),
+        ({"labels": WINE.cultivar.set_axis([*range(1, 90), *range(91, 180)])}, "another order"),
+        ({"x": {"n": 3, "rows": 3}}, "x.sample.rows: is not one of distribution, n"),
         ({"labels": ["a", None] * 89}, "labels: row 1 is empty"),
         ({"labels": ["a", np.nan] * 89}, "labels: row 1 is empty"),
         ({"labels": WINE.cultivar[::-1]}, "labels: has the index of x in another order"),
@@ -125,6 +133,19 @@ def test_other_failures_have_their_own_exceptions(client, server):
             hasty.entropy(POINTS)
     with pytest.raises(graphinfo.GraphinfoError, match="closed"):
         hasty.entropy(POINTS)
+
+
+def test_lagged_series_are_paired_by_position(client):
+    series = pd.Series(np.random.default_rng(0).normal(size=500)).rolling(2).sum().dropna()
+    assert client.mutual_information(series[:-1], series[1:]).value == pytest.approx(
+        0.144, abs=0.07
+    )
+
+
+def test_a_small_square_that_may_be_edges_is_not_guessed(client):
+    with pytest.raises(graphinfo.InvalidInput, match="may be a matrix or 3 edges"):
+        client.graph_entropy([[0, 1, 1], [1, 2, 1], [2, 0, 1]])
+    assert client.graph_entropy(((0, 1), (1, 2))).num_nodes == 3
 
 
 def test_a_warning_points_at_the_call(client):

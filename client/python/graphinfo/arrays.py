@@ -1,5 +1,6 @@
 """Tables and labels, between NumPy or pandas and the Array message."""
 
+import re
 import sys
 import warnings
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from .errors import GraphinfoWarning, InvalidInput
 DTYPES: dict[int, np.dtype[Any]] = dict(enumerate(map(np.dtype, ("<f8", "<f4", "<i8", "<i4")), 1))
 CODES = {dtype: code for code, dtype in DTYPES.items()}
 MAX_DENSE_CELLS = 10**9
+INDEX_NAME = re.compile(r"|index|level_0|Unnamed: [\d.]+|(.*[_ .])?id", re.IGNORECASE)
 
 
 @dataclass
@@ -61,11 +63,21 @@ def _sendable(array: NDArray[Any]) -> NDArray[Any]:
     return np.ascontiguousarray(array, dtype)
 
 
+def _names_rows(column: Any) -> bool:
+    return bool(column.ndim == 1 and column.dtype.kind != "f" and column.is_unique)
+
+
+def as_pandas(value: Any) -> Any:
+    """The tables of polars, Arrow and xarray, so that their names and types are seen."""
+    return value.to_pandas() if hasattr(type(value), "to_pandas") else value
+
+
 def _from_frame(name: str, frame: Any) -> Table:
-    if "Unnamed: 0" in frame.columns:
-        message = f'{name}: left out column "Unnamed: 0", which is a saved index'
-        warnings.warn(message, GraphinfoWarning, stacklevel=7)
-        frame = frame.drop(columns="Unnamed: 0")
+    for column in frame.columns if frame.shape[1] > 1 else ():
+        if INDEX_NAME.fullmatch(str(column)) and _names_rows(frame[column]):
+            message = f'{name}: left out column "{column}", which is an index'
+            warnings.warn(message, GraphinfoWarning, stacklevel=7)
+            frame = frame.drop(columns=column)
     frame = frame.infer_objects()
     for column, dtype in frame.dtypes.items():
         if getattr(dtype, "kind", "O") not in "biuf":
@@ -78,6 +90,7 @@ def _from_frame(name: str, frame: Any) -> Table:
 
 
 def numbers(name: str, value: Any) -> Table:
+    value = as_pandas(value)
     if is_instance(value, "pandas", "Series"):
         return _from_frame(name, value.to_frame())
     if is_instance(value, "pandas", "DataFrame"):
@@ -112,7 +125,10 @@ def labels(name: str, value: Any) -> Table:
     if array.dtype.kind in "iuf":
         return Table(_sendable(array), index=index)
     codes: dict[Any, int] = {}
-    cells = [codes.setdefault(label, len(codes)) for label in array.ravel().tolist()]
+    try:
+        cells = [codes.setdefault(label, len(codes)) for label in array.ravel().tolist()]
+    except TypeError as error:
+        raise InvalidInput(f"{name}: holds objects that name no class or node: {error}") from None
     levels = [_label_text(label) for label in codes]
     return Table(np.array(cells, DTYPES[4]).reshape(array.shape), levels=levels, index=index)
 
@@ -128,3 +144,19 @@ def from_message(array: Any) -> NDArray[Any]:
     if array.levels:
         values = np.array(array.levels)[values]
     return values.reshape(tuple(array.shape) or -1)
+
+
+def check_aligned(tables: dict[str, Table]) -> None:
+    """Rows are paired by position, which pandas users may not expect. A lag is meant."""
+    indexed = [(name, table.index) for name, table in tables.items() if table.index is not None]
+    for name, index in indexed[1:]:
+        first, wanted = indexed[0]
+        if len(index) != len(wanted) or index.equals(wanted):
+            continue
+        ours, theirs = np.flatnonzero(index.isin(wanted)), np.flatnonzero(wanted.isin(index))
+        lagged = index[ours].equals(wanted[theirs]) and len(set(ours - theirs)) == 1
+        if 2 * len(ours) > len(index) and not lagged:
+            raise InvalidInput(
+                f"{name}: has the index of {first} in another order; align them, or pass "
+                ".to_numpy() to pair the rows by position"
+            )

@@ -1,12 +1,14 @@
 """Graphs from NetworkX, SciPy, pandas and NumPy, as the fields of the Graph message."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Set
 from typing import Any
 
 import numpy as np
 
-from .arrays import Table, is_instance, is_sparse, labels, numbers
+from .arrays import Table, as_pandas, is_instance, is_sparse, labels, numbers
 from .errors import InvalidInput
+
+WEIGHT_NAMES = "weight", "weights", "w", "value", "count", "strength"
 
 
 def _from_networkx(name: str, graph: Any) -> dict[str, Any]:
@@ -47,7 +49,8 @@ def _from_frame(name: str, frame: Any) -> dict[str, Any]:
     for source, target in ("source", "target"), ("from", "to"):
         if source in columns and target in columns:
             edges = {"edges": frame[[columns[source], columns[target]]]}
-            return edges | ({"weights": frame[columns["weight"]]} if "weight" in columns else {})
+            weights = [frame[columns[word]] for word in WEIGHT_NAMES if word in columns]
+            return edges | {"weights": weights[0] if weights else None}
     if list(map(str, frame.index)) == list(map(str, frame.columns)):
         return _from_matrix(name, numbers(name, frame).values, frame.columns)
     if len(columns) == 2:
@@ -58,25 +61,45 @@ def _from_frame(name: str, frame: Any) -> dict[str, Any]:
     )
 
 
+def _from_rows(name: str, rows: Any) -> dict[str, Any]:
+    tuples = isinstance(rows, list | tuple) and all(isinstance(row, tuple) for row in rows)
+    if tuples and rows and len(rows[0]) == 3:
+        weights = [w.get("weight", 1) if isinstance(w, Mapping) else w for _, _, w in rows]
+        return {"edges": [row[:2] for row in rows], "weights": weights}
+    table = labels(name, rows)
+    shape = table.values.shape
+    if len(shape) == 2 and shape[0] == shape[1] and not tuples:
+        matrix = numbers(name, rows).values
+        if len(matrix) in (2, 3) and (matrix.diagonal().any() or (matrix != matrix.T).any()):
+            raise InvalidInput(
+                f"{name}: may be a matrix or {len(matrix)} edges; give a scipy.sparse matrix, "
+                "or a list of tuples"
+            )
+        return _from_matrix(name, matrix)
+    if shape[1:] == (2,):
+        return {"edges": table}
+    if shape[1:] == (3,):
+        return _from_rows(name, [tuple(row) for row in rows])
+    raise InvalidInput(
+        f"{name}: has shape {shape}; a graph is a square matrix, or edges in 2 or 3 columns"
+    )
+
+
 def graph_fields(name: str, value: Any) -> Mapping[str, Any]:
+    value = as_pandas(value)
+    if is_instance(value, "networkx.classes.reportviews", "OutMultiEdgeView"):
+        raise InvalidInput(f"{name}: give the multigraph itself, not its edges")
+    if is_instance(value, "networkx.classes.reportviews", "OutEdgeView", "OutEdgeDataView"):
+        value = list(value)
     if isinstance(value, Mapping):
-        return value
+        edges = value.get("edges")
+        whole = is_sparse(edges) or is_instance(edges, "networkx", "Graph")
+        rest = {key: field for key, field in value.items() if key != "edges"}
+        return {**graph_fields(name, edges), **rest} if whole else value
     if is_instance(value, "networkx", "Graph"):
         return _from_networkx(name, value)
     if is_sparse(value):
         return _from_matrix(name, value)
     if is_instance(value, "pandas", "DataFrame"):
         return _from_frame(name, value)
-    table = labels(name, value)
-    shape = table.values.shape
-    # Two rows of two are a matrix, but a list of two tuples is two edges.
-    tuples = isinstance(value, list) and all(isinstance(edge, tuple) for edge in value)
-    if len(shape) == 2 and shape[0] == shape[1] and not tuples:
-        return _from_matrix(name, numbers(name, value).values)
-    if shape[1:] == (2,):
-        return {"edges": table}
-    if shape[1:] == (3,):
-        return {"edges": [edge[:2] for edge in value], "weights": [edge[2] for edge in value]}
-    raise InvalidInput(
-        f"{name}: has shape {shape}; a graph is a square matrix, or edges in 2 or 3 columns"
-    )
+    return _from_rows(name, list(value) if isinstance(value, Set | Iterator) else value)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import CODES, Table, labels, numbers
+from .arrays import CODES, Table, check_aligned, labels, numbers
 from .errors import InvalidInput
 from .graphs import graph_fields
 from .schema import choices, is_list, message
@@ -21,7 +21,7 @@ class Request:
         self.arrays: dict[str, tuple[Any, Table]] = {}
         self._fill(self.message, fields, "")
         if "labels" in self.message.DESCRIPTOR.fields_by_name or fields.get("given") is not None:
-            self._check_aligned()
+            check_aligned({name: table for name, (_, table) in self.arrays.items()})
 
     def _fill(self, target: Any, fields: Mapping[str, Any], prefix: str) -> None:
         known = target.DESCRIPTOR.fields_by_name
@@ -41,6 +41,10 @@ class Request:
         if kind == "Graph":
             value = graph_fields(name, value)
         elif kind == "Array" and isinstance(value, Mapping):
+            if "n" not in value:
+                raise InvalidInput(
+                    f"{name}: a dict is a random sample, and needs n; for data, give a DataFrame"
+                )
             target, name = target.sample, f"{name}.sample"
             target.SetInParent()
         elif kind == "Array":
@@ -57,17 +61,6 @@ class Request:
         if not isinstance(value, Mapping):
             raise InvalidInput(f"{name}: takes a dict, not {type(value).__name__}")
         self._fill(target, value, f"{name}.")
-
-    def _check_aligned(self) -> None:
-        """Rows are paired by position, which pandas users may not expect."""
-        indexed = [(n, t.index) for n, (_, t) in self.arrays.items() if t.index is not None]
-        for name, index in indexed[1:]:
-            first, wanted = indexed[0]
-            if len(index) == len(wanted) and not index.equals(wanted) and index.isin(wanted).all():
-                raise InvalidInput(
-                    f"{name}: has the index of {first} in another order; align it with "
-                    f".loc[{first}.index], or pass .to_numpy() to pair the rows by position"
-                )
 
 
 def _set_plain(target: Any, field: Any, value: Any, name: str) -> None:

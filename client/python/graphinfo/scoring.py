@@ -6,6 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from .arrays import is_instance
 from .client import Client, connect, local
 
 
@@ -16,6 +17,8 @@ def _default_client(_process: int) -> Client:
 
 def _scores(x: Any, client: Client | None, fields: dict[str, Any]) -> NDArray[Any]:
     client = client or _default_client(os.getpid())
+    if is_instance(x, "pandas", "DataFrame"):  # A selector needs a score for every column.
+        x = x.set_axis(range(x.shape[1]), axis=1)
     fields.setdefault("interval", False)
     return client.rank_features(x, **fields).values
 

@@ -48,8 +48,12 @@ TEST(RenyiDivergence, MatchesGaussiansForEachOrderAndUnequalSizes) {
 
 TEST(RenyiDivergence, CalibrationHoldsInManyColumns) {
   EXPECT_NEAR(Kl(Gaussian(2000, 20), Shifted(1000, 20)), 0.5, 0.15);
-  EXPECT_NEAR(Kl(Gaussian(2000, 10), Moved(Gaussian(2000, 10, 1), 1.5, 0)),
-              1.277, 0.15);
+  double mean = 0;  // One pair varies by 0.06.
+  for (uint64_t seed = 0; seed < 8; seed += 2)
+    mean += Kl(Gaussian(2000, 10, seed),
+               Moved(Gaussian(2000, 10, seed + 1), 1.5, 0)) /
+            4;
+  EXPECT_NEAR(mean, 1.277, 0.08);
   EXPECT_LT(Kl(Gaussian(300, 25), Gaussian(300, 25, 1)), 0.3);
 }
 
@@ -111,6 +115,16 @@ TEST(RenyiDivergence, AWiderSupportIsInfinitelyFarFromANarrowerOne) {
       for (double& value : sample->values()) value = std::floor(value);
     }
   }
+}
+
+TEST(RenyiDivergence, DiscreteSamplesAreComparedByTheirCounts) {
+  Table x(1000, 1);
+  Table y(3000, 1);
+  for (size_t i = 0; i < x.rows(); ++i) x(i, 0) = i % 10 == 0 ? 0 : 1;
+  for (size_t i = 0; i < y.rows(); ++i) y(i, 0) = i % 2 == 0 ? 0 : 1;
+  EXPECT_NEAR(Kl(x, y), 0.1 * std::log(0.2) + 0.9 * std::log(1.8), 0.002);
+  EXPECT_NEAR(Try(x, y, {0.5}).value().value,
+              -2 * std::log(std::sqrt(0.05) + std::sqrt(0.45)), 0.002);
 }
 
 TEST(RenyiDivergence, BadInputIsNamed) {

@@ -4,10 +4,11 @@ Graphs take `columns`, the two to draw by name or position, and `labels`, to col
 by. Ranked features take `top`, how many to show.
 """
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import GraphinfoError
+from ..errors import GraphinfoError, InvalidInput
 from ..results import Result
 
 try:
@@ -30,6 +31,11 @@ def draw(result: Result, ax: Axes | None = None, **options: Any) -> Axes:
     method = type(result).__name__.removesuffix("Result")
     if method not in PLOTS:
         raise GraphinfoError(f"{method} has no plot; these do: {', '.join(PLOTS)}")
+    known = list(inspect.signature(PLOTS[method]).parameters)[2:]
+    for option in options.keys() - known:
+        raise InvalidInput(
+            f"{option}: the plot of {method} takes {', '.join(known) or 'no options'}"
+        )
     if ax is None:
         ax = plt.subplots(layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)

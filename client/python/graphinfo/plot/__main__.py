@@ -23,7 +23,7 @@ def main() -> int:
     try:
         load(arguments.folder).plot(**{name: value for name, value in options.items() if value})
         plt.savefig(output, dpi=150, bbox_inches="tight")
-    except (GraphinfoError, OSError, TypeError, ValueError) as error:
+    except (GraphinfoError, OSError, ValueError) as error:
         print(f"graphinfo.plot: {error}", file=sys.stderr)
         return 2
     print(output)

@@ -10,6 +10,7 @@ from matplotlib.ticker import PercentFormatter
 def ranked_features(result: Any, ax: Axes, top: int = 20) -> None:
     order = result.ranking[:top]
     names = result.ranked_names[:top] or [f"column {j}" for j in order]
+    names = [name if len(name) <= 32 else f"{name[:20]}...{name[-9:]}" for name in names]
     values = result.values[order]
     infinite = np.isinf(values)
     longest = 1.3 * values[~infinite].max(initial=0) or 1
@@ -37,10 +38,10 @@ def bayes_bounds(result: Any, ax: Axes) -> None:
     if result.interval is not None:
         ends = result.interval.lower, result.interval.upper
         ax.plot(ends, (0, 0), color="black", label=f"95% interval: {ends[0]:.1%} to {ends[1]:.1%}")
-    ax.set(xlim=(0, 1.15 * max(upper, result.value, 0.01)), ylim=(-0.5, 1.3), yticks=[])
-    ax.set_box_aspect(0.4)
+    ax.set(xlim=(0, 1.15 * max(upper, result.value, 0.01)), ylim=(-0.5, 0.5), yticks=[])
+    ax.set_box_aspect(0.15)
     ax.spines["left"].set_visible(False)
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.set_xlabel("share of rows misclassified")
     ax.set_title(f"The least error that any classifier can reach, for {result.num_classes} classes")
-    ax.legend(loc="upper left", frameon=False)
+    ax.legend(loc="upper left", bbox_to_anchor=(0, 0), borderaxespad=0, borderpad=4, frameon=False)

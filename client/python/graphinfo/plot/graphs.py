@@ -37,6 +37,7 @@ def _classes(result: Any, labels: Any) -> NDArray[Any] | None:
         return None
     if table.values.size != len(result.inputs["x"].values):
         raise InvalidInput(f"labels: has {table.values.size} values; give one for each row of x")
+    arrays.check_aligned({"x": result.inputs["x"], "labels": table})
     values: NDArray[Any] = table.values.ravel()
     return np.array(table.levels)[values] if table.levels else values
 
@@ -47,7 +48,7 @@ def _points(ax: Axes, points: NDArray[Any], classes: NDArray[Any] | None) -> Non
     if 0 < len(names) <= MAX_CLASSES_IN_LEGEND:
         for code, name in enumerate(names):
             text = f"{name:g}" if isinstance(name, float) else str(name)
-            ax.scatter(*points[codes == code].T, label=text, **style)
+            ax.scatter(*points[codes == code].T, label=f" {text}", **style)  # Or "_a" is hidden.
     else:
         ax.scatter(points[:, 0], points[:, 1], c=codes if len(names) else "C0", **style)
 
