@@ -1,7 +1,9 @@
 #include "core/information/rank_features.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
+#include <set>
 
 #include "core/base/checks.h"
 #include "core/base/columns.h"
@@ -28,6 +30,25 @@ absl::StatusOr<std::vector<uint32_t>> OriginalRows(
   ASSIGN_OR_RETURN(rows, RandomRows(ties, thinning, options.seed, context));
   WarnOfCopies(rows.size(), x.size(), context);
   return rows;
+}
+
+// The first few of each kind, and how many more there were.
+void PassOn(std::span<const std::vector<Warning>> of_columns,
+            Context& context) {
+  constexpr size_t kShown = 5;
+  std::map<std::string, std::set<std::string_view>> seen;
+  for (const std::vector<Warning>& warnings : of_columns) {
+    for (const auto& [code, message] : warnings) {
+      if (seen[code].insert(message).second && seen[code].size() <= kShown)
+        context.Warn(code, message);
+    }
+  }
+  for (const auto& [code, messages] : seen) {
+    if (messages.size() > kShown)
+      context.Warn(
+          code, absl::StrCat(messages.size() - kShown,
+                             " more columns have the warning \"", code, "\""));
+  }
 }
 
 }  // namespace
@@ -61,9 +82,7 @@ absl::StatusOr<FeatureRanking> RankFeatures(const Points& x, const Target& y,
     warnings[j] = own.warnings();
     return absl::OkStatus();
   }));
-  for (const auto& of_column : warnings) {
-    for (const auto& [code, message] : of_column) context.Warn(code, message);
-  }
+  PassOn(warnings, context);
   std::iota(result.ranking.begin(), result.ranking.end(), 0);
   std::ranges::stable_sort(result.ranking, std::greater(), [&](int32_t j) {
     return std::pair(result.estimates[j].value, result.estimates[j].raw_value);

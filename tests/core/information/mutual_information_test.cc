@@ -347,6 +347,11 @@ TEST(RankFeatures, ScoresEachColumnAsACallOfItsOwnWould) {
   EXPECT_THAT(context.warnings().at(0).message,
               testing::HasSubstr("column 2 is constant"));
 
+  Context wide;
+  const Table constants = Moved(Gaussian(1000, 30), 0, 1);
+  ASSERT_TRUE(RankFeatures(constants, {y}, NoColumns(x), {}, wide).ok());
+  EXPECT_THAT(wide.warnings().at(5).message, testing::StartsWith("25 more"));
+
   const FeatureRanking copied =
       RankFeatures(Repeated(x, 3), {Repeated(y, 3)}, NoColumns(x), {}, context)
           .value();
