@@ -1,5 +1,5 @@
 graphinfo_folder(client/cpp
-  SOURCES embedded.cc remote.cc
+  SOURCES connection.cc embedded.cc job_client.cc remote.cc
   PUBLIC proto absl::time
   PRIVATE server_methods stubs)
 
@@ -12,12 +12,13 @@ graphinfo_folder(client/io
 set_source_files_properties(io/text.cc PROPERTIES COMPILE_OPTIONS -O3)
 
 graphinfo_folder(client/cli
-  SOURCES flags.cc output.cc report.cc
-  PUBLIC client_io
+  SOURCES commands.cc flags.cc job_commands.cc job_report.cc output.cc report.cc
+          vary.cc
+  PUBLIC client_cpp client_io
   PRIVATE absl::str_format)
 
 add_executable(graphinfo cli/main.cc)
-target_link_libraries(graphinfo PRIVATE client_cli client_cpp CLI11::CLI11)
+target_link_libraries(graphinfo PRIVATE client_cli CLI11::CLI11)
 install(TARGETS graphinfo)
 
 add_executable(entropy_example examples/entropy.cc)

@@ -5,11 +5,13 @@ file(GLOB protos CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(TRANSFORM protos REPLACE "(.*)\\.proto" "${out}/\\1.pb.cc"
   OUTPUT_VARIABLE messages)
 list(TRANSFORM messages REPLACE "cc$" "h" OUTPUT_VARIABLE headers)
-set(stubs ${out}/graphinfo/v1/datasets.grpc.pb)
+set(stubs ${out}/graphinfo/v1/datasets.grpc.pb.cc
+          ${out}/graphinfo/v1/jobs.grpc.pb.cc)
+list(TRANSFORM stubs REPLACE "cc$" "h" OUTPUT_VARIABLE stub_headers)
 set(health ${out}/grpc/health/v1/health.pb)
 
 add_custom_command(
-  OUTPUT ${messages} ${headers} ${stubs}.cc ${stubs}.h ${health}.cc ${health}.h
+  OUTPUT ${messages} ${headers} ${stubs} ${stub_headers} ${health}.cc ${health}.h
          ${out}/schema.inc
   # The descriptor set keeps the comments, which generated code drops.
   COMMAND protobuf::protoc -I . --cpp_out ${out} --include_source_info
@@ -18,7 +20,7 @@ add_custom_command(
           -P ${PROJECT_SOURCE_DIR}/cmake/embed.cmake
   COMMAND protobuf::protoc -I . --grpc_out ${out}
           --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>
-          graphinfo/v1/datasets.proto
+          graphinfo/v1/datasets.proto graphinfo/v1/jobs.proto
   COMMAND protobuf::protoc -I ${GRPC_PROTO_DIR} --cpp_out ${out}
           grpc/health/v1/health.proto
   DEPENDS ${protos}
@@ -28,11 +30,11 @@ add_library(messages STATIC ${messages})
 target_include_directories(messages SYSTEM PUBLIC ${out})
 target_link_libraries(messages PUBLIC protobuf::libprotobuf)
 
-add_library(stubs STATIC ${stubs}.cc ${health}.cc)
+add_library(stubs STATIC ${stubs} ${health}.cc)
 target_link_libraries(stubs PUBLIC messages gRPC::grpc++)
 
 graphinfo_folder(proto
-  SOURCES arrays.cc schema.cc
+  SOURCES arrays.cc fields.cc jobs.cc schema.cc
   PUBLIC absl::flat_hash_map core_base messages)
 set_source_files_properties(schema.cc PROPERTIES
   COMPILE_DEFINITIONS GRAPHINFO_VERSION="${PROJECT_VERSION}")

@@ -10,22 +10,20 @@
 #include <thread>
 
 #include "server/rpc/server.h"
+#include "server/system/state_folder.h"
 
 namespace graphinfo {
 namespace {
 
-std::string DefaultStateFolder() {
-  if (const char* state = std::getenv("XDG_STATE_HOME");
-      state != nullptr && *state != 0) {
-    return std::string(state) + "/graphinfo";
-  }
-  const char* home = std::getenv("HOME");
-  return std::string(home != nullptr ? home : ".") + "/.local/state/graphinfo";
-}
+enum class Life {
+  kUntilSignal,
+  kWithParent,  // Until standard input closes.
+  kOnDemand,    // While it has jobs or visitors.
+};
 
-int Serve(const ServerOptions& options, double grace_seconds,
-          bool private_run) {
-  // Blocked before any thread starts, so that only sigwait receives them.
+int Serve(const ServerOptions& options, double grace_seconds, Life life) {
+  const bool private_run = life == Life::kWithParent;
+  // Blocked before any thread starts, so that only sigtimedwait receives them.
   sigset_t stop;
   sigemptyset(&stop);
   sigaddset(&stop, SIGINT);
@@ -33,6 +31,7 @@ int Serve(const ServerOptions& options, double grace_seconds,
   if (private_run) sigaddset(&stop, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &stop, nullptr);
   std::signal(SIGPIPE, SIG_IGN);  // A closed log must not end the server.
+  std::signal(SIGXFSZ, SIG_IGN);  // Nor must a limit on the size of files.
 
   spdlog::set_default_logger(spdlog::stderr_color_mt("server"));
   if (private_run) spdlog::set_level(spdlog::level::warn);
@@ -53,16 +52,20 @@ int Serve(const ServerOptions& options, double grace_seconds,
       kill(getpid(), SIGTERM);
     }).detach();
   }
-  int signal = 0;
-  sigwait(&stop, &signal);
+  const timespec pause =
+      life == Life::kOnDemand ? timespec{0, 50'000'000} : timespec{3600, 0};
+  while (sigtimedwait(&stop, nullptr, &pause) < 0) {
+    if (life == Life::kOnDemand && (*server)->Abandoned()) break;
+  }
   spdlog::info("stopping; running calls have {} s to finish", grace_seconds);
   (*server)->Shutdown(std::chrono::duration<double>(grace_seconds));
   spdlog::info("stopped");
   return 0;
 }
 
-// The parent cannot clean up if it is killed, but its end of the pipe closes.
-int ServePrivately(ServerOptions options) {
+// On a socket in a temporary folder, which it removes itself: its parent
+// cannot if it is killed.
+int ServePrivately(ServerOptions options, Life life) {
   constexpr size_t kRoomInSocketPath = 70;
   const char* wanted = std::getenv("TMPDIR");
   std::string folder = wanted != nullptr && wanted[0] == '/' &&
@@ -75,13 +78,66 @@ int ServePrivately(ServerOptions options) {
               << std::strerror(errno) << '\n';
     return 1;
   }
-  options.state_folder = folder;
-  options.durable = false;
+  if (life == Life::kWithParent) {
+    options.state_folder = folder;
+    options.durable = false;
+  }
   options.listen = "unix:" + folder + "/socket";
-  const int status = Serve(options, 0, true);
-  std::error_code ignored;
-  std::filesystem::remove_all(folder, ignored);
+  const int status = Serve(options, 0, life);
+  Remove(folder);
   return status;
+}
+
+void AddJobFlags(CLI::App& app, JobOptions& jobs) {
+  app.option_defaults()->group("Jobs");
+  app.add_option("--executor", jobs.executor, "Where workers run")
+      ->check(CLI::IsMember({"local", "slurm"}));
+  app.add_option("--workers", jobs.workers,
+                 "Cores that local workers share; by default --threads")
+      ->default_str("")
+      ->check(CLI::Range(1, 4096));
+  app.add_option_function<double>(
+         "--job-memory-limit",
+         [&jobs](double gb) { jobs.memory_limit = gb * 1e9; },
+         "GB for a point, and for all local workers; by default --memory-limit")
+      ->check(CLI::Range(0.0, 1e9));
+  app.add_option("--worker", jobs.worker, "The path of graphinfo-worker")
+      ->default_str("");
+  app.add_option("--dataset-days", jobs.dataset_days,
+                 "Days that an unused dataset is kept")
+      ->check(CLI::Range(0.0, 1e9));
+
+  app.option_defaults()->group("Slurm");
+  SlurmOptions& slurm = jobs.slurm;
+  app.add_option("--slurm-dir", slurm.folder,
+                 "A folder that every node sees at this path")
+      ->default_str("");
+  for (const auto& [flag, sbatch] :
+       {std::pair<std::string, std::string>{"partition", "--partition"},
+        {"account", "--account"},
+        {"time", "--time"},
+        {"memory", "--mem"}}) {
+    app.add_option_function<std::string>(
+        "--slurm-" + flag,
+        [&slurm, prefix = sbatch + "="](const std::string& value) {
+          slurm.arguments.push_back(prefix + value);
+        },
+        "For sbatch " + sbatch);
+  }
+  app.add_option_function<std::vector<std::string>>(
+      "--slurm-option",
+      [&slurm](const std::vector<std::string>& words) {
+        slurm.arguments.insert(slurm.arguments.end(), words.begin(),
+                               words.end());
+      },
+      "Any other, as in --slurm-option=--qos=low");
+  app.add_option("--slurm-cpus", slurm.cpus, "Cores for each task")
+      ->check(CLI::Range(1, 4096));
+  app.add_option("--slurm-tasks", slurm.tasks, "The most tasks in a job array")
+      ->check(CLI::Range(1, 100'000));
+  app.add_option("--slurm-poll", slurm.poll_seconds,
+                 "Seconds between looks at the queue")
+      ->check(CLI::Range(0.1, 3600.0));
 }
 
 int Main(int argc, char** argv) {
@@ -117,6 +173,12 @@ int Main(int argc, char** argv) {
   app.add_flag("--private", private_run,
                "Serve the parent process from a temporary folder, until "
                "standard input closes");
+  bool on_demand = false;
+  app.add_flag("--on-demand", on_demand,
+               "Serve the state folder on a private socket, while it has jobs "
+               "to run or clients")
+      ->excludes("--private");
+  AddJobFlags(app, options.jobs);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -124,8 +186,12 @@ int Main(int argc, char** argv) {
   }
   options.state_folder = state_folder;
   options.memory_limit = memory_gb * 1e9;
-  return private_run ? ServePrivately(options)
-                     : Serve(options, grace_seconds, false);
+  if (app.count("--workers") == 0) options.jobs.workers = options.threads;
+  if (app.count("--job-memory-limit") == 0)
+    options.jobs.memory_limit = options.memory_limit;
+  if (private_run) return ServePrivately(options, Life::kWithParent);
+  if (on_demand) return ServePrivately(options, Life::kOnDemand);
+  return Serve(options, grace_seconds, Life::kUntilSignal);
 }
 
 }  // namespace

@@ -38,4 +38,8 @@ graphinfo_test(service_test
   SOURCES client/client_test.cc contract/registry_test.cc server/store_test.cc
   LINKS client_cli client_cpp server_rpc tests_support TBB::tbb)
 
+add_dependencies(service_test graphinfo-worker)
+target_compile_definitions(service_test
+  PRIVATE GRAPHINFO_WORKER="$<TARGET_FILE:graphinfo-worker>")
+
 add_subdirectory(bench)

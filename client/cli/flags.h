@@ -8,7 +8,7 @@
 
 #include "client/io/inputs.h"
 #include "core/base/status.h"
-#include "proto/schema.h"
+#include "proto/fields.h"
 
 // A request's fields as command-line flags.
 
@@ -22,7 +22,7 @@ struct Flag {
 
   std::string
       name;  // Without dashes: "drop-copies", "model.block-model.shares".
-  std::vector<const pb::FieldDescriptor*> path;
+  FieldPath path;
   std::string value_name;
   std::string help;
   std::optional<std::string> value = {};  // As typed.

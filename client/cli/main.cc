@@ -1,14 +1,12 @@
 // The graphinfo command: a subcommand for each rpc, and a flag for each field.
 
 #include <CLI/CLI.hpp>
-#include <deque>
+
+#include <functional>
 #include <iostream>
 
 #include "absl/strings/str_split.h"
-#include "client/cli/flags.h"
-#include "client/cli/output.h"
-#include "client/cli/report.h"
-#include "client/cpp/client.h"
+#include "client/cli/commands.h"
 
 namespace graphinfo {
 namespace {
@@ -25,21 +23,11 @@ constexpr char kGraphHelp[] =
 matrix, Matrix Market, GraphML, or a graph in a TU folder (FOLDER:1). The nodes
 are FILE or FILE:column.)";
 
-// The flags that every subcommand has.
-struct Settings {
-  std::string server;
-  std::optional<double> timeout;
-  ReadOptions reading;
-  bool json = false;
-  std::string output;
-  std::string format = "npy";
-};
+constexpr char kSweepHelp[] =
+    R"(graphinfo sweep entropy --x wine.csv --vary k=1,2,5 --repeats 10
 
-struct Command {
-  const pb::MethodDescriptor* method;
-  CLI::App* parser;
-  std::vector<Flag> flags;
-};
+The sweep is a job, kept in the state folder or on the --server. Ctrl-C cancels
+it. With --output DIR it writes DIR/results.csv and DIR/summary.csv.)";
 
 // Breaks lines to fit the help's second column.
 std::string Wrap(const std::string& text) {
@@ -61,7 +49,8 @@ std::string Wrap(const std::string& text) {
   return wrapped;
 }
 
-void AddSettings(CLI::App& app, Settings& settings) {
+// Without `files`, for a command that reads and writes none.
+void AddSettings(CLI::App& app, Settings& settings, bool files = true) {
   app.option_defaults()->group("General");
   app.add_option("--server", settings.server,
                  Wrap("The server to call; by default GRAPHINFO_SERVER. "
@@ -69,6 +58,8 @@ void AddSettings(CLI::App& app, Settings& settings) {
       ->type_name("ADDRESS");
   app.add_option("--timeout", settings.timeout, "Give up after this long.")
       ->type_name("SECONDS");
+  app.add_flag("--json", settings.json, "Print the response as JSON.");
+  if (!files) return;
   app.add_flag_function(
       "--header,!--no-header",
       [&settings](int64_t count) { settings.reading.header = count > 0; },
@@ -79,7 +70,7 @@ void AddSettings(CLI::App& app, Settings& settings) {
       ->type_name("NAME");
   app.add_flag("--drop-missing", settings.reading.drop_missing,
                "Leave out the rows that have a missing value.");
-  app.add_flag("--json", settings.json, "Print the response as JSON.");
+
   app.add_option("--output", settings.output,
                  Wrap("Write each array to DIR/FIELD.npy, and what python -m "
                       "graphinfo.plot needs to DIR/run.json."))
@@ -119,102 +110,142 @@ class HelpFormatter : public CLI::Formatter {
   }
 };
 
-absl::Status Execute(const Command& command, const Settings& settings) {
-  CallOptions options;
-  if (settings.timeout) {
-    if (!(*settings.timeout > 0)) return Invalid("--timeout: must be above 0");
-    options.timeout = absl::Seconds(*settings.timeout);
+void AddJobFlags(CLI::App& parser, JobSettings& job) {
+  parser.option_defaults()->group(job.sweep ? "Sweep" : "Job");
+  if (job.sweep) {
+    parser
+        .add_option("--vary", job.vary,
+                    Wrap("A field and its values, as in k=1,2,5 or k=1..9; "
+                         "give it once for each axis. Split values with ; if "
+                         "they hold commas. a,b=... gives two fields each "
+                         "value. x.n is short for x.sample.n."))
+        ->type_name("SPEC");
+    parser
+        .add_option("--repeats", job.repeats,
+                    "Runs of each point, with seed, seed + 1 and so on.")
+        ->type_name("INTEGER");
+    parser.add_flag("--zip", job.zip,
+                    Wrap("Point i takes value i of each axis, in place of all "
+                         "combinations."));
+    parser.add_flag("--keep-arrays", job.keep_arrays,
+                    "Store the arrays of each response too.");
   }
-  const auto request = NewMessage(command.method->input_type());
-  ASSIGN_OR_RETURN(const std::vector<std::string> inputs,
-                   FillRequest(command.flags, settings.reading, *request));
-  for (const std::string& input : inputs)
-    (settings.json ? std::cerr : std::cout) << input << std::endl;
-  // Before the work, so that none is lost to a folder that cannot be made.
-  if (std::error_code error; !settings.output.empty()) {
-    std::filesystem::create_directories(settings.output, error);
-    if (error)
-      return Invalid("--output: cannot create ", settings.output, ": ",
-                     error.message());
+  CLI::Option* detach = parser.add_flag(
+      "--detach", job.detach, "Submit a job, print its id and return.");
+  for (CLI::Option* option :
+       {parser.add_option("--name", job.name, "The job's name, for people."),
+        parser.add_option("--request-id", job.request_id,
+                          "Submitting again with this makes no second job.")}) {
+    if (!job.sweep) option->needs(detach);
   }
-
-  // The call may take the request's arrays away.
-  ASSIGN_OR_RETURN(const std::string asked, settings.output.empty()
-                                                ? std::string()
-                                                : RequestJson(*request));
-  const auto client = settings.server.empty()
-                          ? Client::Embedded()
-                          : Client::Connect(settings.server);
-  const auto response = NewMessage(command.method->output_type());
-  const absl::Status status = client->Call(*request, *response, options);
-  if (absl::IsDeadlineExceeded(status) && settings.timeout) {
-    return absl::DeadlineExceededError(absl::StrCat(
-        "gave up after the --timeout of ", *settings.timeout, " s"));
-  }
-  RETURN_IF_ERROR(status);
-
-  for (const std::string& warning : WarningsOf(*response))
-    std::cerr << "warning: " << warning << '\n';
-  const std::string report = '\n' + Report(*response);
-  if (!settings.output.empty()) {
-    RETURN_IF_ERROR(SaveArrays(
-        *response, settings.output,
-        settings.format == "csv" ? ArrayFormat::kCsv : ArrayFormat::kNpy));
-    RETURN_IF_ERROR(
-        SaveRun(*command.method, asked, *response, settings.output));
-  }
-  ASSIGN_OR_RETURN(const std::string text,
-                   settings.json ? Json(*response) : report);
-  std::cout << text << std::flush;
-  return std::cout ? absl::OkStatus()
-                   : absl::UnavailableError("cannot write to standard output");
 }
 
-int Main(int argc, char** argv) {
-  Settings settings;
-  if (const char* server = std::getenv("GRAPHINFO_SERVER"))
-    settings.server = server;
-  CLI::App app("Measures information with graphs.", "graphinfo");
-  app.formatter(std::make_shared<HelpFormatter>());
-  app.get_formatter()->column_width(kHelpIndent);
-  app.set_version_flag("--version", "graphinfo " + std::string(Version()));
-  app.require_subcommand(0, 1);
+class CommandLine {
+ public:
+  CommandLine() {
+    if (const char* server = std::getenv("GRAPHINFO_SERVER"))
+      settings_.server = server;
+    app_.formatter(std::make_shared<HelpFormatter>());
+    app_.get_formatter()->column_width(kHelpIndent);
+    app_.set_version_flag("--version", "graphinfo " + std::string(Version()));
+    app_.require_subcommand(0, 1);
 
-  std::deque<Command> commands;
-  for (int i = 0; i < EstimatorsService().method_count(); ++i) {
-    const pb::MethodDescriptor* method = EstimatorsService().method(i);
-    CLI::App* parser =
-        app.add_subcommand(KebabCase(method->name()), Wrap(CommentOn(*method)));
-    Command& command = commands.emplace_back(Command{method, parser, {}});
-    // Adding every command's flags would take longer than a small call.
-    parser->preparse_callback([&command, &settings](size_t) {
-      command.flags = FlagsOf(*command.method->input_type());
-      for (Flag& flag : command.flags) AddFlag(*command.parser, flag);
-      AddSettings(*command.parser, settings);
+    AddMethods(app_);
+    CLI::App* sweep =
+        AddGroup("sweep", "Runs a method over many values of its fields.");
+    sweep->footer(kSweepHelp)->preparse_callback([this, sweep](size_t) {
+      job_.sweep = true;
+      AddMethods(*sweep);
     });
-    parser->footer(method->input_type()->FindFieldByName("graph") != nullptr
-                       ? kGraphHelp
-                       : kArrayHelp);
-  }
-  AddSettings(app, settings);
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    AddGroup("jobs", "Follows and manages jobs and sweeps.");
+    AddGroup("datasets", "Manages the arrays that a server holds.");
+    for (const JobCommand& command : JobCommands()) AddJobCommand(command);
+    AddSettings(app_, settings_);
   }
 
-  for (const Command& command : commands) {
-    if (!command.parser->parsed()) continue;
-    const absl::Status status = Execute(command, settings);
+  int Run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : 2;
+    }
+    if (!action_) {
+      std::cerr << app_.help();
+      return 2;
+    }
+    const absl::Status status = action_();
     if (status.ok()) return 0;
     std::cerr << "graphinfo: " << status.message() << '\n';
     return absl::IsInvalidArgument(status) ? 2 : 1;
   }
-  std::cerr << app.help();
-  return 2;
-}
+
+ private:
+  CLI::App* AddGroup(const char* name, const char* help) {
+    return app_.add_subcommand(name, help)->group("Jobs");
+  }
+
+  // Adding every command's flags would take longer than a small call, so each
+  // gets them when it is chosen.
+  void AddMethods(CLI::App& parent) {
+    for (int i = 0; i < EstimatorsService().method_count(); ++i) {
+      const pb::MethodDescriptor* method = EstimatorsService().method(i);
+      CLI::App* parser = parent.add_subcommand(KebabCase(method->name()),
+                                               Wrap(CommentOn(*method)));
+      parser->group("Methods");
+      parser->footer(method->input_type()->FindFieldByName("graph") != nullptr
+                         ? kGraphHelp
+                         : kArrayHelp);
+      parser->preparse_callback([this, method, parser](size_t) {
+        flags_ = FlagsOf(*method->input_type());
+        for (Flag& flag : flags_) AddFlag(*parser, flag);
+        AddJobFlags(*parser, job_);
+        AddSettings(*parser, settings_);
+        action_ = [this, method] {
+          return job_.sweep || job_.detach
+                     ? SubmitMethod(*method, flags_, settings_, job_)
+                     : CallMethod(*method, flags_, settings_);
+        };
+      });
+    }
+  }
+
+  void AddJobCommand(const JobCommand& command) {
+    CLI::App* parser = app_.get_subcommand(command.group)
+                           ->add_subcommand(command.name, command.help);
+    parser->group("Commands")
+        ->preparse_callback([this, command, parser](size_t) {
+          const std::string name = command.name;
+          if (name != "list")
+            parser->add_option("id", job_.id)->type_name("")->required();
+          if (name == "results") {
+            parser->add_flag("--summary", job_.summary,
+                             "Means over repeats, with 95% intervals.");
+            parser->add_flag("--timings", job_.timings,
+                             "Add the column compute_seconds.");
+            parser
+                ->add_option("--row", job_.row,
+                             Wrap("The whole response of this row, counting "
+                                  "from 0, as a plain call shows it."))
+                ->type_name("INTEGER")
+                ->excludes("--summary");
+          }
+          AddSettings(*parser, settings_, name == "results");
+          action_ = [this, command] {
+            return Execute(command, settings_, job_);
+          };
+        });
+  }
+
+  CLI::App app_{"Measures information with graphs.", "graphinfo"};
+  Settings settings_;
+  JobSettings job_;
+  std::vector<Flag> flags_;
+  std::function<absl::Status()> action_;
+};
 
 }  // namespace
 }  // namespace graphinfo
 
-int main(int argc, char** argv) { return graphinfo::Main(argc, argv); }
+int main(int argc, char** argv) {
+  return graphinfo::CommandLine().Run(argc, argv);
+}

@@ -1,6 +1,7 @@
 #include "core/base/special.h"
 
 #include <array>
+#include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
@@ -46,6 +47,14 @@ double NormalQuantile(double p) {
 
 double ChiSquareQuantile(double degrees, double p) {
   return 2 * boost::math::gamma_p_inv(degrees / 2, p, kPolicy);
+}
+
+double StudentWidth(double degrees, double level) {
+  // t^2 / (degrees + t^2) follows a beta law.
+  double rest = 0;
+  const double share =
+      boost::math::ibeta_inv(0.5, degrees / 2, level, &rest, kPolicy);
+  return std::sqrt(degrees * share / rest);
 }
 
 }  // namespace graphinfo

@@ -18,5 +18,7 @@ double LogGammaSlope(double x, double s);
 double NormalCdf(double z);
 double NormalQuantile(double p);
 double ChiSquareQuantile(double degrees, double p);
+// The half-width, in standard errors, of an interval from Student's t.
+double StudentWidth(double degrees, double level);
 
 }  // namespace graphinfo

@@ -42,11 +42,14 @@ absl::Status TooLarge(const Parts&... parts) {
 }
 
 // The same result, with "place: " before the message of an error.
+inline absl::Status At(const std::string& place, const absl::Status& status) {
+  if (status.ok()) return status;
+  return {status.code(), absl::StrCat(place, ": ", status.message())};
+}
 template <typename T>
 absl::StatusOr<T> At(const std::string& place, absl::StatusOr<T> result) {
   if (result.ok()) return result;
-  return absl::Status(result.status().code(),
-                      absl::StrCat(place, ": ", result.status().message()));
+  return At(place, result.status());
 }
 
 }  // namespace graphinfo

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 #include <openssl/evp.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -89,20 +91,15 @@ absl::StatusOr<std::string> DatasetWriter::Finish() {
 
 absl::StatusOr<DatasetStore> DatasetStore::Open(
     const std::filesystem::path& state_folder, bool durable) {
-  RETURN_IF_ERROR(MakeFolder(state_folder));
-  ASSIGN_OR_RETURN(File lock,
-                   File::Open(state_folder / "lock", O_RDWR | O_CREAT));
-  if (!lock.TryLock()) {
-    return absl::FailedPreconditionError(
-        absl::StrCat("another server is using ", state_folder.string(),
-                     "; give this one its own --state-dir"));
-  }
   const std::filesystem::path root = state_folder / "datasets";
-  std::error_code ignored;
-  std::filesystem::remove_all(root / ".partial", ignored);  // Left by a crash.
   RETURN_IF_ERROR(MakeFolder(root));
   RETURN_IF_ERROR(MakeFolder(root / ".partial"));
-  return DatasetStore(root, std::move(lock), durable);
+  return DatasetStore(root, durable);
+}
+
+void DatasetStore::DropUnfinished() const {
+  Remove(root_ / ".partial");
+  MakeFolder(root_ / ".partial").IgnoreError();  // An upload would report it.
 }
 
 absl::StatusOr<std::filesystem::path> DatasetStore::FolderOf(
@@ -157,23 +154,69 @@ absl::StatusOr<std::string> DatasetStore::Put(const std::string& owner,
   return writer.Finish();
 }
 
-absl::StatusOr<Dataset> DatasetStore::Get(const std::string& owner,
-                                          const std::string& id) const {
+absl::StatusOr<std::filesystem::path> DatasetStore::FileOf(
+    const std::string& owner, const std::string& id) const {
   if (id.size() != kIdLength ||
       !std::ranges::all_of(id, absl::ascii_isxdigit)) {
     return Invalid("dataset_id must be the ", kIdLength,
                    " hexadecimal digits that the server returned");
   }
   ASSIGN_OR_RETURN(const std::filesystem::path folder, FolderOf(owner));
-  const absl::StatusOr<File> file = File::Open(folder / id, O_RDONLY);
-  if (absl::IsNotFound(file.status())) {
+  if (access((folder / id).c_str(), F_OK) != 0 && errno == ENOENT) {
     return absl::NotFoundError(
         absl::StrCat("there is no dataset ", id, "; upload it first"));
   }
-  RETURN_IF_ERROR(file.status());
-  ASSIGN_OR_RETURN(const auto bytes, file->Map());
+  return folder / id;
+}
+
+absl::StatusOr<Dataset> DatasetStore::Get(const std::string& owner,
+                                          const std::string& id) const {
+  ASSIGN_OR_RETURN(const std::filesystem::path path, FileOf(owner, id));
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+  futimens(file.descriptor(), nullptr);
+  ASSIGN_OR_RETURN(const auto bytes, file.Map());
   ASSIGN_OR_RETURN(ArrayView view, At("dataset " + id, Parse(*bytes)));
   return Dataset{std::move(view), bytes};
+}
+
+absl::Status DatasetStore::Delete(const std::string& owner,
+                                  const std::string& id) const {
+  ASSIGN_OR_RETURN(const std::filesystem::path path, FileOf(owner, id));
+  return unlink(path.c_str()) == 0
+             ? absl::OkStatus()
+             : absl::ErrnoToStatus(errno, "cannot delete " + id);
+}
+
+absl::Status DatasetStore::Lend(const std::string& owner, const std::string& id,
+                                const DatasetStore& other) const {
+  if (other.Get(kLocalOwner, id).ok()) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::filesystem::path path, FileOf(owner, id));
+  const std::filesystem::path folder = other.root_ / kLocalOwner;
+  RETURN_IF_ERROR(MakeFolder(folder));
+  if (link(path.c_str(), (folder / id).c_str()) == 0) return absl::OkStatus();
+  ASSIGN_OR_RETURN(const Dataset dataset, Get(owner, id));
+  return other.Put(kLocalOwner, dataset.view, {}).status();
+}
+
+std::vector<std::string> DatasetStore::Ids(const std::string& owner) const {
+  const absl::StatusOr<std::filesystem::path> folder = FolderOf(owner);
+  return folder.ok() ? NamesIn(*folder) : std::vector<std::string>();
+}
+
+absl::StatusOr<v1::DatasetInfo> DatasetStore::Describe(
+    const std::string& owner, const std::string& id) const {
+  ASSIGN_OR_RETURN(const std::filesystem::path path, FileOf(owner, id));
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+  ASSIGN_OR_RETURN(const auto bytes, file.Map());
+  struct stat facts {};
+  fstat(file.descriptor(), &facts);
+  v1::DatasetInfo info;
+  info.set_dataset_id(id);
+  info.set_bytes(static_cast<double>(bytes->size()));
+  info.set_use_time(static_cast<double>(facts.st_mtime));
+  if (const absl::StatusOr<ArrayView> view = Parse(*bytes); view.ok())
+    *info.mutable_layout() = view->layout;
+  return info;
 }
 
 }  // namespace graphinfo

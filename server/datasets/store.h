@@ -5,11 +5,12 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/base/context.h"
 #include "core/base/status.h"
 #include "proto/arrays.h"
-#include "server/datasets/file.h"
+#include "server/system/file.h"
 
 struct evp_md_ctx_st;
 
@@ -50,26 +51,41 @@ class DatasetWriter {
 // Safe from many threads.
 class DatasetStore {
  public:
-  // Takes the state folder for this process alone.
+  // Keeps its files in `state_folder`/datasets.
   static absl::StatusOr<DatasetStore> Open(
       const std::filesystem::path& state_folder, bool durable = true);
+  // Removes what a crash left. Only for the process that holds the folder.
+  void DropUnfinished() const;
 
   absl::StatusOr<DatasetWriter> Create(const std::string& owner,
                                        v1::Layout layout) const;
   absl::StatusOr<std::string> Put(const std::string& owner,
                                   const ArrayView& array,
                                   const Context& context) const;
+  // Counts as a use.
   absl::StatusOr<Dataset> Get(const std::string& owner,
                               const std::string& id) const;
+  absl::Status Delete(const std::string& owner, const std::string& id) const;
+  // Gives the dataset to kLocalOwner in `other`, as a link where that can be.
+  absl::Status Lend(const std::string& owner, const std::string& id,
+                    const DatasetStore& other) const;
+
+  std::vector<std::string> Owners() const { return NamesIn(root_); }
+  // In order.
+  std::vector<std::string> Ids(const std::string& owner) const;
+  absl::StatusOr<v1::DatasetInfo> Describe(const std::string& owner,
+                                           const std::string& id) const;
 
  private:
-  DatasetStore(std::filesystem::path root, File lock, bool durable)
-      : root_(std::move(root)), lock_(std::move(lock)), durable_(durable) {}
+  DatasetStore(std::filesystem::path root, bool durable)
+      : root_(std::move(root)), durable_(durable) {}
   absl::StatusOr<std::filesystem::path> FolderOf(
       const std::string& owner) const;
+  // Of a dataset that exists.
+  absl::StatusOr<std::filesystem::path> FileOf(const std::string& owner,
+                                               const std::string& id) const;
 
   std::filesystem::path root_;
-  File lock_;
   bool durable_;
 };
 

@@ -134,6 +134,11 @@ absl::StatusOr<Labels> Call::ReadLabels(const char* field,
 }
 
 absl::StatusOr<v1::Array> Call::Write(const ArrayView& view) {
+  if (!caller_.wants_arrays) {
+    v1::Array array = RawArray(view.layout, "");
+    array.clear_raw();
+    return array;
+  }
   // Leaves room in 4 MiB for the rest. In a list, an element may take 10 bytes.
   constexpr size_t kInlineLimit = 4'000'000;
   const size_t bytes =

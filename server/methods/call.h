@@ -23,6 +23,8 @@ struct Caller {
   std::string owner = kLocalOwner;
   const DatasetStore* datasets = nullptr;  // None in an embedded service.
   double memory_limit = DefaultMemoryLimit();
+  // Otherwise a response has only the shapes of its arrays.
+  bool wants_arrays = true;
 
   // Four fifths of the machine's memory, in bytes.
   static double DefaultMemoryLimit();

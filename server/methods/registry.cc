@@ -8,9 +8,7 @@
 #include "absl/strings/str_format.h"
 
 namespace graphinfo {
-namespace {
 
-// A newer client's option or choice must not be passed over in silence.
 absl::Status CheckUnderstood(const pb::Message& message,
                              const std::string& prefix) {
   const pb::Reflection* reflection = message.GetReflection();
@@ -38,8 +36,6 @@ absl::Status CheckUnderstood(const pb::Message& message,
   return absl::OkStatus();
 }
 
-}  // namespace
-
 std::span<const Method> Registry() {
   static const std::vector<Method>* const methods = [] {
     auto* all = new std::vector<Method>;
@@ -53,11 +49,19 @@ std::span<const Method> Registry() {
   return *methods;
 }
 
+const Method* MethodTaking(const pb::Message& request) {
+  for (const Method& method : Registry()) {
+    if (method.descriptor->input_type() == request.GetDescriptor())
+      return &method;
+  }
+  return nullptr;
+}
+
 absl::StatusOr<std::unique_ptr<pb::Message>> Run(const Method& method,
                                                  const pb::Message& request,
                                                  const Caller& caller,
                                                  Context& context) {
-  RETURN_IF_ERROR(CheckUnderstood(request, ""));
+  RETURN_IF_ERROR(CheckUnderstood(request));
   Call call(caller, context);
   if (const double bytes = method.memory(request, call);
       bytes > caller.memory_limit) {

@@ -10,6 +10,12 @@ namespace graphinfo {
 
 // Every method. The rpcs, the embedded service and the CLI all come from here.
 std::span<const Method> Registry();
+// Null if the message is no method's request.
+const Method* MethodTaking(const pb::Message& request);
+
+// A newer client's option or choice must not be passed over in silence.
+absl::Status CheckUnderstood(const pb::Message& message,
+                             const std::string& prefix = "");
 
 // Checks the request and its memory estimate, then runs it. Arrays in the
 // response are raw or datasets.

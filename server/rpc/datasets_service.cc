@@ -1,19 +1,16 @@
-#include <limits>
+
 #include <optional>
 
 #include "graphinfo/v1/datasets.grpc.pb.h"
-#include "server/rpc/request_log.h"
+#include "server/rpc/reactors.h"
 #include "server/rpc/services.h"
-#include "server/rpc/work_queue.h"
 
 namespace graphinfo {
 namespace {
 
-// gRPC's threads must not block, so reactors do their disk work on `disk`. A
-// stream has one task there at a time, which bounds the queue.
 struct Storage {
   const DatasetStore& datasets;
-  WorkQueue disk{4, std::numeric_limits<size_t>::max()};
+  DiskQueue disk = {};
 };
 
 class UploadReactor : public grpc::ServerReadReactor<v1::Chunk> {
@@ -66,50 +63,33 @@ class UploadReactor : public grpc::ServerReadReactor<v1::Chunk> {
   std::optional<DatasetWriter> writer_;
 };
 
-class DownloadReactor : public grpc::ServerWriteReactor<v1::Chunk> {
+class Downloader {
  public:
-  DownloadReactor(Storage& storage, const grpc::CallbackServerContext& rpc,
-                  const std::string& id)
-      : storage_(storage), log_("Download", rpc.peer()) {
-    storage_.disk.Submit([this, id] {
-      absl::StatusOr<Dataset> dataset = storage_.datasets.Get(kLocalOwner, id);
-      if (!dataset.ok()) return Finish(log_.Finish(dataset.status()));
-      dataset_ = *std::move(dataset);
-      *chunk_.mutable_layout() = dataset_.view.layout;
-      SendChunk();
-    });
-  }
+  Downloader(const DatasetStore& datasets, std::string id)
+      : datasets_(datasets), id_(std::move(id)) {}
 
-  void OnWriteDone(bool ok) override {
-    if (!ok) return Finish(log_.Finish(absl::CancelledError()));
-    if (dataset_.view.bytes.empty())
-      return Finish(log_.Finish(absl::OkStatus()));
-    chunk_.clear_layout();
-    storage_.disk.Submit([this] { SendChunk(); });
-  }
-
-  void OnDone() override {
-    log_.Write();
-    delete this;
+  absl::StatusOr<Part<v1::Chunk>> operator()() {
+    v1::Chunk chunk;
+    if (!dataset_.mapping) {
+      ASSIGN_OR_RETURN(dataset_, datasets_.Get(kLocalOwner, id_));
+      *chunk.mutable_layout() = dataset_.view.layout;
+    }
+    std::string_view& rest = dataset_.view.bytes;
+    chunk.mutable_data()->assign(rest.substr(0, kChunkBytes));
+    rest.remove_prefix(chunk.data().size());
+    return Part<v1::Chunk>{std::move(chunk), rest.empty()};
   }
 
  private:
-  void SendChunk() {
-    std::string_view& rest = dataset_.view.bytes;
-    chunk_.mutable_data()->assign(rest.substr(0, kChunkBytes));
-    rest.remove_prefix(chunk_.data().size());
-    StartWrite(&chunk_);
-  }
-
-  Storage& storage_;
-  RequestLog log_;
+  const DatasetStore& datasets_;
+  std::string id_;
   Dataset dataset_;
-  v1::Chunk chunk_;
 };
 
 class DatasetsService : public v1::Datasets::CallbackService {
  public:
-  explicit DatasetsService(const DatasetStore& datasets) : storage_{datasets} {}
+  DatasetsService(const DatasetStore& datasets, JobManager& jobs)
+      : jobs_(jobs), storage_{datasets} {}
 
   grpc::ServerReadReactor<v1::Chunk>* Upload(
       grpc::CallbackServerContext* rpc, v1::UploadResponse* response) override {
@@ -119,18 +99,37 @@ class DatasetsService : public v1::Datasets::CallbackService {
   grpc::ServerWriteReactor<v1::Chunk>* Download(
       grpc::CallbackServerContext* rpc,
       const v1::DownloadRequest* request) override {
-    return new DownloadReactor(storage_, *rpc, request->dataset_id());
+    return new StreamReactor<v1::Chunk>(
+        storage_.disk, "Download", *rpc,
+        Downloader(storage_.datasets, request->dataset_id()));
+  }
+
+  grpc::ServerUnaryReactor* List(grpc::CallbackServerContext* rpc,
+                                 const v1::ListDatasetsRequest* request,
+                                 v1::ListDatasetsResponse* response) override {
+    return Answer(storage_.disk, "Datasets.List", *rpc, *response, [=, this] {
+      return jobs_.ListDatasets(kLocalOwner, *request);
+    });
+  }
+
+  grpc::ServerUnaryReactor* Delete(grpc::CallbackServerContext* rpc,
+                                   const v1::DeleteDatasetRequest* request,
+                                   v1::Deleted* response) override {
+    return Answer(storage_.disk, "Datasets.Delete", *rpc, *response, [=, this] {
+      return jobs_.DeleteDataset(kLocalOwner, *request);
+    });
   }
 
  private:
+  JobManager& jobs_;
   Storage storage_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewDatasetsService(
-    const DatasetStore& datasets) {
-  return std::make_unique<DatasetsService>(datasets);
+std::unique_ptr<grpc::Service> NewDatasetsService(const DatasetStore& datasets,
+                                                  JobManager& jobs) {
+  return std::make_unique<DatasetsService>(datasets, jobs);
 }
 
 }  // namespace graphinfo

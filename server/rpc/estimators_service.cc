@@ -48,9 +48,8 @@ class MethodReactor : public grpc::ServerUnaryReactor {
         compute_(compute),
         request_(request),
         reply_(reply),
-        log_(method.descriptor->name(), rpc.peer()) {
-    const auto form = rpc.client_metadata().find(kArrayFormKey);
-    raw_arrays_ = form != rpc.client_metadata().end() && form->second == "raw";
+        log_(method.descriptor->name(), rpc.peer()),
+        raw_arrays_(WantsRawArrays(rpc)) {
     ticket_ = compute.queue.Submit([this] {
       log_.Start();
       // Isolated, or a thread that waits here could take up another call's

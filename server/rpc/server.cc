@@ -12,6 +12,7 @@
 #include "graphinfo/v1/datasets.pb.h"
 #include "grpc/health/v1/health.pb.h"
 #include "server/rpc/services.h"
+#include "server/system/state_folder.h"
 
 namespace graphinfo {
 namespace {
@@ -35,7 +36,9 @@ absl::Status CheckSocketFree(const std::string& path) {
 absl::StatusOr<std::string> LocalAddress(const std::string& address) {
   if (address.starts_with(kUnix)) {
     RETURN_IF_ERROR(CheckSocketFree(address.substr(kUnix.size())));
-    return address;
+    // Clients that read it in the state folder start elsewhere.
+    return std::string(kUnix) +
+           std::filesystem::absolute(address.substr(kUnix.size())).string();
   }
   const size_t colon = address.rfind(':');
   uint32_t port = 0;
@@ -59,13 +62,21 @@ absl::StatusOr<std::string> LocalAddress(const std::string& address) {
 
 class RunningServer : public Server {
  public:
-  RunningServer(const ServerOptions& options, DatasetStore datasets)
-      : datasets_(std::move(datasets)),
-        estimators_service_(NewEstimatorsService(options, datasets_)),
-        datasets_service_(NewDatasetsService(datasets_)) {}
+  RunningServer(StateFolder state, DatasetStore datasets)
+      : state_(std::move(state)), datasets_(std::move(datasets)) {}
 
   ~RunningServer() override {
     if (server_) server_->Shutdown(std::chrono::system_clock::now());
+  }
+
+  absl::Status OpenServices(const ServerOptions& options) {
+    datasets_.DropUnfinished();
+    ASSIGN_OR_RETURN(jobs_, JobManager::Open(options.jobs, options.state_folder,
+                                             datasets_, options.durable));
+    services_.push_back(NewEstimatorsService(options, datasets_));
+    services_.push_back(NewDatasetsService(datasets_, *jobs_));
+    services_.push_back(NewJobsService(*jobs_));
+    return absl::OkStatus();
   }
 
   absl::Status Listen(const std::string& address) {
@@ -81,8 +92,8 @@ class RunningServer : public Server {
     builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
     builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
     builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-    builder.RegisterService(estimators_service_.get());
-    builder.RegisterService(datasets_service_.get());
+    for (const auto& service : services_)
+      builder.RegisterService(service.get());
     server_ = builder.BuildAndStart();
     if (!server_) {
       return absl::UnavailableError(
@@ -94,13 +105,18 @@ class RunningServer : public Server {
             : absl::StrCat(address.substr(0, address.rfind(':') + 1), port);
     for (const std::string& service :
          {EstimatorsService().full_name(),
-          v1::Chunk::descriptor()->file()->service(0)->full_name()}) {
+          v1::Chunk::descriptor()->file()->service(0)->full_name(),
+          v1::Job::descriptor()->file()->service(0)->full_name()}) {
       server_->GetHealthCheckService()->SetServingStatus(service, true);
     }
-    return absl::OkStatus();
+    return state_.Announce(address_);
   }
 
   const std::string& address() const override { return address_; }
+
+  bool Abandoned() override {
+    return state_.ShutOutVisitorsIf([this] { return jobs_->idle(); });
+  }
 
   void Shutdown(std::chrono::duration<double> grace) override {
     server_->GetHealthCheckService()->Shutdown();
@@ -109,9 +125,10 @@ class RunningServer : public Server {
   }
 
  private:
+  StateFolder state_;
   DatasetStore datasets_;
-  std::unique_ptr<grpc::Service> estimators_service_;
-  std::unique_ptr<grpc::Service> datasets_service_;
+  std::unique_ptr<JobManager> jobs_;
+  std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;
   std::string address_;
 };
@@ -123,9 +140,12 @@ int ServerOptions::Cores() { return tbb::info::default_concurrency(); }
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     const ServerOptions& options) {
   ASSIGN_OR_RETURN(const std::string address, LocalAddress(options.listen));
+  ASSIGN_OR_RETURN(StateFolder state, StateFolder::Take(options.state_folder));
   ASSIGN_OR_RETURN(DatasetStore datasets,
                    DatasetStore::Open(options.state_folder, options.durable));
-  auto server = std::make_unique<RunningServer>(options, std::move(datasets));
+  auto server =
+      std::make_unique<RunningServer>(std::move(state), std::move(datasets));
+  RETURN_IF_ERROR(server->OpenServices(options));
   RETURN_IF_ERROR(server->Listen(address));
   return server;
 }

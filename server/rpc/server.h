@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/base/status.h"
-#include "server/methods/call.h"
+#include "server/jobs/options.h"
 
 namespace graphinfo {
 
@@ -26,6 +26,7 @@ struct ServerOptions {
   double memory_limit = Caller::DefaultMemoryLimit();
   // Whether what is stored must survive a crash.
   bool durable = true;
+  JobOptions jobs = {.workers = Cores()};
 };
 
 // A running graphinfo service.
@@ -38,6 +39,9 @@ class Server {
 
   // For clients; with the port that was taken.
   virtual const std::string& address() const = 0;
+  // Whether no job runs and no client visits the state folder. Once that is so,
+  // new visitors wait for this server to go.
+  virtual bool Abandoned() = 0;
   // Refuses new calls, and cancels those still running after `grace`.
   virtual void Shutdown(std::chrono::duration<double> grace) = 0;
 };

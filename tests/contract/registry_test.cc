@@ -11,7 +11,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
 #include "client/cli/flags.h"
-#include "client/cpp/client.h"
+#include "client/cpp/job_client.h"
 #include "server/rpc/server.h"
 #include "tests/support/expect.h"
 #include "tests/support/scratch_folder.h"
@@ -101,6 +101,40 @@ TEST_P(EveryMethod, AnswersAlikeEmbeddedRemoteAndFromDatasets) {
   const Answer embedded = Ask(*Example());
   ExpectSame(embedded, Ask(*Example(), *remote));
   ExpectSame(embedded, Ask(*stored, *remote));
+}
+
+TEST_P(EveryMethod, AnswersAlikeAsACallAJobAndASweep) {
+  const ScratchFolder state;
+  ServerOptions options{"127.0.0.1:0", state.path()};
+  options.jobs.worker = GRAPHINFO_WORKER;
+  const auto server = Server::Start(options);
+  const auto jobs = JobClient::Connect((*server)->address());
+  const auto ask = [&](pb::Message& request, SubmitOptions how) -> Answer {
+    ASSIGN_OR_RETURN(const v1::Job job, jobs->Submit(request, std::move(how)));
+    RETURN_IF_ERROR(jobs->Wait(job.id(), [](const v1::Job&) {}).status());
+    for (const bool summary : {false, true}) {
+      v1::ReadResultsRequest table;
+      table.set_id(job.id());
+      table.set_summary(summary);
+      RETURN_IF_ERROR(jobs->ReadResults(table, [&](const v1::Table& part) {
+        if (summary) return;
+        EXPECT_THAT(part.columns(0).numbers(), testing::ElementsAre(0));
+      }));
+    }
+    ASSIGN_OR_RETURN(auto response, jobs->Response(job.id()));
+    ProvenanceOf(*response).clear_compute_seconds();
+    return response;
+  };
+  const Answer call = Ask(*Example());
+  ExpectSame(call, ask(*Example(), {}));
+
+  v1::Sweep sweep;
+  ASSERT_TRUE(pb::TextFormat::ParseFromString(
+      "axes { fields: 'seed' values: '0' } keep_arrays: true", &sweep));
+  const auto reseeded = Example();
+  ASSERT_TRUE(
+      SetField(*FindField(*rpc().input_type(), "seed"), "9", *reseeded).ok());
+  ExpectSame(call, ask(*reseeded, {sweep}));
 }
 
 TEST_P(EveryMethod, UsesTheDefaultsThatItsCommentsState) {

@@ -20,7 +20,11 @@ BIN = ROOT / "build" / "bin"
 os.environ["MPLBACKEND"] = "agg"
 with tempfile.NamedTemporaryFile() as _schema:
     _protos = [path.relative_to(ROOT / "proto") for path in (ROOT / "proto").rglob("*.proto")]
-    subprocess.run(["protoc", f"-o{_schema.name}", *_protos], cwd=ROOT / "proto", check=True)
+    subprocess.run(
+        ["protoc", "--include_imports", f"-o{_schema.name}", *_protos],
+        cwd=ROOT / "proto",
+        check=True,
+    )
     POOL = DescriptorPool()
     for _file in FileDescriptorSet.FromString(_schema.read()).file:
         POOL.Add(_file)
@@ -31,12 +35,15 @@ os.environ.pop("GRAPHINFO_SERVER", None)
 
 
 class Server:
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, wrapper=()):
+        self.killed = False
+        if not any(flag.startswith("--listen") for flag in flags):
+            flags = "--listen=127.0.0.1:0", *flags
         self.state = folder / "state"
         self.log = folder / "server.log"
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                ["graphinfo-server", "--listen", "127.0.0.1:0", "--state-dir", self.state, *flags],
+                [*wrapper, "graphinfo-server", "--state-dir", self.state, *flags],
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,
@@ -45,7 +52,8 @@ class Server:
         self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
 
     def rpc(self, name):
-        service = "Datasets" if name in ("Upload", "Download") else "Estimators"
+        service, _, name = name.rpartition(".")
+        service = service or ("Datasets" if name in ("Upload", "Download") else "Estimators")
         method = POOL.FindMethodByName(f"graphinfo.v1.{service}.{name}")
         request = GetMessageClass(method.input_type)
         kind = "_".join(
@@ -77,6 +85,11 @@ class Server:
         stub, request = self.rpc("Download")
         return b"".join(chunk.data for chunk in stub(request(dataset_id=dataset_id)))
 
+    def kill(self):
+        self.killed = True
+        self.process.kill()
+        self.stop()
+
     def stop(self):
         self.channel.close()
         self.process.terminate()
@@ -84,16 +97,21 @@ class Server:
         return self.process.wait(20)
 
 
+@pytest.fixture(autouse=True)
+def own_state_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRAPHINFO_STATE_DIR", str(tmp_path / "own-state"))
+
+
 @pytest.fixture
 def start_server(tmp_path):
     servers = []
 
-    def start(*flags):
-        servers.append(Server(tmp_path, *flags))
+    def start(*flags, **options):
+        servers.append(Server(tmp_path, *flags, **options))
         return servers[-1]
 
     yield start
-    assert all(server.stop() == 0 for server in servers)
+    assert not any([server.stop() for server in servers if not server.killed])
 
 
 @pytest.fixture

@@ -52,6 +52,9 @@ class Api:
         self.enums: dict[str, Definition] = {}
         self.services: dict[str, Definition] = {}
         for file in self.schema.file:
+            if not file.package.startswith("graphinfo"):
+                file.ClearField("source_code_info")
+                continue
             self._comments = {
                 tuple(place.path): " ".join(place.leading_comments.split())
                 for place in file.source_code_info.location

@@ -15,6 +15,7 @@ from .errors import (
     ServerUnavailable,
     TimedOut,
 )
+from .jobs import Job, JobStatus
 from .results import Result
 from .scoring import mutual_info_classif, mutual_info_regression
 
@@ -24,6 +25,8 @@ __all__ = [
     "GraphinfoError",
     "GraphinfoWarning",
     "InvalidInput",
+    "Job",
+    "JobStatus",
     "LimitExceeded",
     "Result",
     "ServerUnavailable",

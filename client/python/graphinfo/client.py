@@ -4,16 +4,32 @@ import os
 import warnings
 import weakref
 from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from .api import Methods
-from .errors import GraphinfoError, GraphinfoWarning
+from .errors import GraphinfoWarning
+from .jobs import Job
 from .private_server import PrivateServer
 from .requests import Request
 from .responses import from_response
+from .schema import message
+from .submissions import Points, Vary, add_axis, axes_of, method_name
 from .transport import Transport
 
 DEFAULT_ADDRESS = "127.0.0.1:50051"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """An array that the server holds."""
+
+    id: str
+    shape: tuple[int, ...]
+    bytes: int
+    last_used: datetime
+    needed_by: str | None  # The id of a job.
 
 
 class Client(Methods):
@@ -46,11 +62,80 @@ class Client(Methods):
         """A copy, as scikit-learn and joblib make, calls the same server."""
         return Client, (self.address, self._transport.timeout)
 
+    def submit(self, method: str, /, *, name: str = "", request_id: str = "", **fields: Any) -> Job:
+        """Runs a method in the background: `submit("entropy", x=x).result()`.
+
+        Submitting again with the same `request_id` returns the same job.
+        """
+        submission = message("SubmitRequest")(name=name, request_id=request_id)
+        return self._submit(submission, Request(method_name(method), fields))
+
+    def sweep(
+        self,
+        method: str,
+        /,
+        *,
+        vary: Vary | None = None,
+        points: Points | None = None,
+        repeats: int = 1,
+        keep_arrays: bool = False,
+        name: str = "",
+        request_id: str = "",
+        **fields: Any,
+    ) -> Job:
+        """Runs a method in the background at many points, each `repeats` times.
+
+        `vary={"k": [1, 2], "x.n": [100, 1000]}` gives every combination, and a tuple of fields
+        as a key gives them each value together. `points` is instead a list of dicts. An array
+        or a graph varies over a list, or a dict by name. Repeat r uses seed + r.
+        """
+        axes = axes_of(vary, points)
+        request = Request(method_name(method), fields, [field for key in axes for field in key])
+        submission = message("SubmitRequest")(name=name, request_id=request_id)
+        options = {"repeats": repeats, "keep_arrays": keep_arrays, "zip": points is not None}
+        request.fill(submission.sweep, options, "")
+        for key, values in axes.items():
+            add_axis(submission.sweep, request, key, values)
+        return self._submit(submission, request)
+
+    def job(self, job_id: str) -> Job:
+        return Job(self, self._transport.ask("Jobs", "Get", id=job_id))
+
+    def jobs(self) -> list[Job]:
+        """The newest first."""
+        return [Job(self, job) for page in self._transport.pages("Jobs") for job in page.jobs]
+
+    def datasets(self) -> list[Dataset]:
+        return [
+            Dataset(
+                info.dataset_id,
+                tuple(info.layout.shape),
+                int(info.bytes),
+                datetime.fromtimestamp(info.use_time).astimezone(),
+                info.job_id or None,
+            )
+            for page in self._transport.pages("Datasets")
+            for info in page.datasets
+        ]
+
+    def delete_dataset(self, dataset_id: str) -> None:
+        self._transport.ask("Datasets", "Delete", dataset_id=dataset_id)
+
+    def _submit(self, submission: Any, request: Request) -> Job:
+        def packed() -> Any:
+            submission.request.type_url = (
+                f"type.googleapis.com/{request.message.DESCRIPTOR.full_name}"
+            )
+            submission.request.value = request.message.SerializeToString()
+            return submission
+
+        tables = list(request.arrays.values())
+        return Job(self, self._transport.call("Jobs", "Submit", packed, tables))
+
     def _call(self, method: str, fields: Mapping[str, Any]) -> Any:
-        if not self._close.alive:
-            raise GraphinfoError("the client is closed")
         request = Request(method, {key: v for key, v in fields.items() if key != "self"})
-        response = self._transport.call(method, request.message, list(request.arrays.values()))
+        tables = list(request.arrays.values())
+        response = self._transport.call("Estimators", method, lambda: request.message, tables)
         result = from_response(response, self._transport.fetch)
         result.inputs = {name: table for name, (_, table) in request.arrays.items()}
         for warning in result.warnings:

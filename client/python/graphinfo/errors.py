@@ -33,9 +33,13 @@ def from_grpc(error: grpc.RpcError, address: str) -> GraphinfoError:
         return ServerUnavailable(f"cannot reach a server at {address}: {message}")
     if code == grpc.StatusCode.UNIMPLEMENTED:
         return GraphinfoError(f"the server at {address} lacks this method; it may be older")
-    kinds: dict[grpc.StatusCode, type[GraphinfoError]] = {
-        grpc.StatusCode.INVALID_ARGUMENT: InvalidInput,
-        grpc.StatusCode.RESOURCE_EXHAUSTED: LimitExceeded,
-        grpc.StatusCode.DEADLINE_EXCEEDED: TimedOut,
+    return from_code(code.value[0], message or "")
+
+
+def from_code(number: int, message: str) -> GraphinfoError:
+    kinds: dict[int, type[GraphinfoError]] = {
+        grpc.StatusCode.INVALID_ARGUMENT.value[0]: InvalidInput,
+        grpc.StatusCode.RESOURCE_EXHAUSTED.value[0]: LimitExceeded,
+        grpc.StatusCode.DEADLINE_EXCEEDED.value[0]: TimedOut,
     }
-    return kinds.get(code, GraphinfoError)(message)
+    return kinds.get(number, GraphinfoError)(message)

@@ -1,6 +1,6 @@
 """Fills a request from keywords."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,15 +15,31 @@ LABEL_FIELDS = frozenset({"labels", "edges", "nodes"})
 
 
 class Request:
-    def __init__(self, method: str, fields: Mapping[str, Any]) -> None:
+    def __init__(self, method: str, fields: Mapping[str, Any], varied: Sequence[str] = ()) -> None:
         self.message = message(f"{method}Request")()
         # Left for the transport to fill, by field.
         self.arrays: dict[str, tuple[Any, Table]] = {}
-        self._fill(self.message, fields, "")
-        if "labels" in self.message.DESCRIPTOR.fields_by_name or fields.get("given") is not None:
-            check_aligned({name: table for name, (_, table) in self.arrays.items()})
+        self._varied = varied
+        self.fill(self.message, fields, "")
+        self._paired = (
+            "labels" in self.message.DESCRIPTOR.fields_by_name
+            or fields.get("given") is not None
+            or "given" in varied
+        )
+        self._fixed = {
+            name: table for name, (_, table) in self.arrays.items() if name not in varied
+        }
+        if self._paired:
+            check_aligned(self._fixed)
 
-    def _fill(self, target: Any, fields: Mapping[str, Any], prefix: str) -> None:
+    def add_alternative(self, target: Any, field: str, label: str, value: Any) -> None:
+        """Fills `target` with one of the arrays or graphs that a field takes in a sweep."""
+        name = f"{field}[{label}]"
+        self._set_message(target, field.rpartition(".")[2], value, name)
+        if self._paired and name in self.arrays:
+            check_aligned({**self._fixed, name: self.arrays[name][1]})
+
+    def fill(self, target: Any, fields: Mapping[str, Any], prefix: str) -> None:
         known = target.DESCRIPTOR.fields_by_name
         for key, value in fields.items():
             if value is None:
@@ -41,7 +57,7 @@ class Request:
         if kind == "Graph":
             value = graph_fields(name, value)
         elif kind == "Array" and isinstance(value, Mapping):
-            if "n" not in value:
+            if "n" not in value and not {f"{name}.n", f"{name}.sample.n"} & {*self._varied}:
                 raise InvalidInput(
                     f"{name}: a dict is a random sample, and needs n; for data, give a DataFrame"
                 )
@@ -60,7 +76,7 @@ class Request:
             return
         if not isinstance(value, Mapping):
             raise InvalidInput(f"{name}: takes a dict, not {type(value).__name__}")
-        self._fill(target, value, f"{name}.")
+        self.fill(target, value, f"{name}.")
 
 
 def _set_plain(target: Any, field: Any, value: Any, name: str) -> None:

@@ -7,9 +7,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 from . import api
-from .schema import choices, is_list
+from .schema import is_list, name_of
 
-Fetch = Callable[[Any], NDArray[Any]]
+Fetch = Callable[[Any], NDArray[Any] | None]
 
 
 @cache
@@ -44,8 +44,7 @@ def from_response(response: Any, fetch: Fetch) -> Any:
         elif form == "messages":
             value = [from_response(item, fetch) for item in value]
         elif form == "enum":
-            names = choices(response.DESCRIPTOR.fields_by_name[name].enum_type)
-            value = next((text for text, number in names.items() if number == value), None)
+            value = name_of(response, name)
         elif form != "plain":
             value = dict(sorted(value.items())) if form == "map" else list(value)
         values.append(value)

@@ -31,3 +31,17 @@ def choices(enum: Any) -> dict[str, int]:
     """Each value but the unspecified, by its name without the prefix."""
     prefix = re.sub("UNSPECIFIED$", "", enum.values[0].name)
     return {value.name.removeprefix(prefix).lower(): value.number for value in enum.values[1:]}
+
+
+def name_of(holder: Any, field: str) -> str | None:
+    """The choice in an enum field."""
+    names = choices(holder.DESCRIPTOR.fields_by_name[field].enum_type)
+    return next((name for name, number in names.items() if number == getattr(holder, field)), None)
+
+
+def rpc(service: str, method: str) -> Any:
+    return _pool.FindServiceByName(f"{PACKAGE}.{service}").methods_by_name[method]
+
+
+def method_names() -> list[str]:
+    return [method.name for method in _pool.FindServiceByName(f"{PACKAGE}.Estimators").methods]

@@ -1,6 +1,6 @@
 """Calls over a gRPC channel, with large arrays moved in chunks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -10,13 +10,15 @@ import xxhash
 from numpy.typing import NDArray
 
 from .arrays import CODES, DTYPES, Table, from_message
-from .errors import from_grpc
-from .schema import PACKAGE, message
+from .errors import GraphinfoError, from_grpc
+from .schema import PACKAGE, message, rpc
 
 CHUNK_BYTES = 1 << 20
 # A smaller array is quicker to send again than to store.
 UPLOAD_FROM_BYTES = 4 << 20
+INLINE_BYTES = 16 << 20
 REMEMBERED_UPLOADS = 1000
+RAW_ARRAYS = [("graphinfo-arrays", "raw")]
 
 
 class Transport:
@@ -25,61 +27,88 @@ class Transport:
         self.timeout = timeout
         # A proxy would take loopback too.
         options = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", 64 << 20)]
+        options.append(("grpc.max_reconnect_backoff_ms", 1000))
         self._channel = grpc.insecure_channel(address, options)
+        self._closed = False
         self._stub = cache(self._make_stub)
         self._uploads: dict[tuple[Any, ...], str] = {}
 
     def close(self) -> None:
+        self._closed = True
+        self._stub.cache_clear()
         self._channel.close()
 
-    def call(self, method: str, request: Any, tables: list[tuple[Any, Table]]) -> Any:
-        """Each table is for the Array message beside it, within the request."""
+    def call(
+        self, service: str, method: str, request: Callable[[], Any], tables: list[tuple[Any, Table]]
+    ) -> Any:
+        """Puts each table in the Array message beside it, and then sends request()."""
         try:
             try:
-                return self._send(method, request, tables)
+                return self._send(service, method, request, tables)
             except grpc.RpcError as error:
-                if error.code() != grpc.StatusCode.NOT_FOUND or not self._uploads:
+                if error.code() != grpc.StatusCode.NOT_FOUND or not (tables and self._uploads):
                     raise
             self._uploads.clear()  # The server has let a dataset go.
-            return self._send(method, request, tables)
+            return self._send(service, method, request, tables)
         except grpc.RpcError as error:
             raise from_grpc(error, self.address) from None
+
+    def ask(self, service: str, method: str, **fields: Any) -> Any:
+        request = message(rpc(service, method).input_type.name)(**fields)
+        return self.call(service, method, lambda: request, [])
+
+    def pages(self, service: str) -> Iterator[Any]:
+        page = self.ask(service, "List")
+        yield page
+        while page.next_page_token:
+            page = self.ask(service, "List", page_token=page.next_page_token)
+            yield page
+
+    def read(
+        self, service: str, method: str, timeout: float | None, **fields: Any
+    ) -> Iterator[Any]:
+        request = message(rpc(service, method).input_type.name)(**fields)
+        stream = self._stub(service, method, "unary_stream")(request, timeout=timeout)
+        try:
+            yield from stream
+        except grpc.RpcError as error:
+            raise from_grpc(error, self.address) from None
+        finally:
+            stream.cancel()
 
     def fetch(self, array: Any) -> NDArray[Any]:
         """The elements of an Array message in a response."""
         if not array.dataset_id:
             return from_message(array)
-        request = message("DownloadRequest")(dataset_id=array.dataset_id)
         values = np.empty(tuple(array.shape), DTYPES[array.dtype or 1])
         room = values.reshape(-1).view(np.uint8).data
-        chunks = self._stub("Datasets", "Download", "Chunk")(request, timeout=self.timeout)
-        try:
-            for chunk in chunks:
-                data = chunk.data
-                room[: len(data)] = data
-                room = room[len(data) :]
-        except grpc.RpcError as error:
-            raise from_grpc(error, self.address) from None
-        finally:
-            chunks.cancel()
+        for chunk in self.read("Datasets", "Download", self.timeout, dataset_id=array.dataset_id):
+            data = chunk.data
+            room[: len(data)] = data
+            room = room[len(data) :]
         return values
 
-    def _make_stub(self, service: str, method: str, reply: str) -> Any:
-        kinds = {"Upload": "stream_unary", "Download": "unary_stream"}
-        return getattr(self._channel, kinds.get(method, "unary_unary"))(
+    def _make_stub(self, service: str, method: str, kind: str) -> Any:
+        if self._closed:
+            raise GraphinfoError("the client is closed")
+        return getattr(self._channel, kind)(
             f"/{PACKAGE}.{service}/{method}",
             lambda request: request.SerializeToString(),
-            message(reply).FromString,
+            message(rpc(service, method).output_type.name).FromString,
         )
 
-    def _send(self, method: str, request: Any, tables: list[tuple[Any, Table]]) -> Any:
+    def _send(
+        self, service: str, method: str, request: Callable[[], Any], tables: list[tuple[Any, Table]]
+    ) -> Any:
+        room = INLINE_BYTES
         for array, table in tables:
-            if table.values.nbytes < UPLOAD_FROM_BYTES:
+            if table.values.nbytes < min(UPLOAD_FROM_BYTES, room):
                 array.raw = table.values.tobytes()
+                room -= table.values.nbytes
             else:
                 array.dataset_id = self._dataset(table.values)
-        stub = self._stub("Estimators", method, f"{method}Response")
-        return stub(request, timeout=self.timeout, metadata=[("graphinfo-arrays", "raw")])
+        stub = self._stub(service, method, "unary_unary")
+        return stub(request(), timeout=self.timeout, metadata=RAW_ARRAYS)
 
     def _dataset(self, values: NDArray[Any]) -> str:
         """By content, so that an array changed in place is sent again."""
@@ -94,7 +123,7 @@ class Transport:
             for at in range(0, len(data), CHUNK_BYTES):
                 yield chunk(data=bytes(data[at : at + CHUNK_BYTES]))
 
-        reply = self._stub("Datasets", "Upload", "UploadResponse")(chunks(), timeout=self.timeout)
+        reply = self._stub("Datasets", "Upload", "stream_unary")(chunks(), timeout=self.timeout)
         if len(self._uploads) >= REMEMBERED_UPLOADS:
             self._uploads.clear()
         self._uploads[key] = reply.dataset_id

@@ -5,7 +5,8 @@ by. Ranked features take `top`, how many to show.
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ..errors import GraphinfoError, InvalidInput
@@ -17,7 +18,7 @@ try:
 except ImportError as error:
     raise ImportError("plots need matplotlib: pip install matplotlib") from error
 
-from . import estimates, graphs
+from . import estimates, graphs, sweeps
 
 PLOTS: dict[str, Callable[..., None]] = {
     "NeighborGraph": graphs.neighbor_graph,
@@ -36,10 +37,24 @@ def draw(result: Result, ax: Axes | None = None, **options: Any) -> Axes:
         raise InvalidInput(
             f"{option}: the plot of {method} takes {', '.join(known) or 'no options'}"
         )
+    with _axes(ax) as own:
+        PLOTS[method](result, own, **options)
+    return own
+
+
+def draw_sweep(
+    summary: dict[str, Any], job: Any, field: str | None, x: str | None, ax: Axes | None
+) -> Axes:
+    with _axes(ax) as own:
+        sweeps.means(summary, job, field, x, own)
+    return own
+
+
+@contextmanager
+def _axes(ax: Axes | None) -> Iterator[Axes]:
     if ax is None:
         ax = plt.subplots(layout="constrained")[1]
     ax.spines[["top", "right"]].set_visible(False)
     # Dollar signs in users' names are not mathematics.
     with plt.rc_context({"text.parse_math": False}):
-        PLOTS[method](result, ax, **options)
-    return ax
+        yield ax

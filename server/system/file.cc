@@ -1,4 +1,4 @@
-#include "server/datasets/file.h"
+#include "server/system/file.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 
 namespace graphinfo {
@@ -28,12 +29,18 @@ absl::StatusOr<File> File::Open(const std::filesystem::path& path, int flags) {
 
 absl::StatusOr<File> File::Temporary(const std::filesystem::path& folder,
                                      bool durable) {
-  std::string name = folder / "XXXXXX";
+  std::string name = folder / ".XXXXXX";
   const int descriptor = mkostemp(name.data(), O_CLOEXEC);
   if (descriptor < 0) return Failure("create a file in", folder);
   File file(descriptor, name, true);
   file.durable_ = durable;
   return file;
+}
+
+absl::StatusOr<File> File::InMemory() {
+  const int descriptor = memfd_create("graphinfo", MFD_CLOEXEC);
+  if (descriptor < 0) return Failure("create", "a file in memory");
+  return File(descriptor, "a file in memory", false);
 }
 
 File::~File() {
@@ -52,6 +59,13 @@ absl::Status File::Append(std::string_view bytes) const {
   return absl::OkStatus();
 }
 
+absl::Status File::Overwrite(std::string_view bytes) const {
+  errno = ENOSPC;  // If only some are written.
+  return pwrite(descriptor_, bytes.data(), bytes.size(), 0) == std::ssize(bytes)
+             ? absl::OkStatus()
+             : Failure("write", path_);
+}
+
 absl::Status File::Publish(const std::filesystem::path& path) {
   if (durable_ && fdatasync(descriptor_) != 0) return Failure("write", path_);
   if (rename(path_.c_str(), path.c_str()) != 0) return Failure("create", path);
@@ -65,6 +79,10 @@ absl::Status File::Publish(const std::filesystem::path& path) {
 
 bool File::TryLock() const {
   return flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
+}
+
+bool File::Share(bool wait) const {
+  return flock(descriptor_, wait ? LOCK_SH : LOCK_SH | LOCK_NB) == 0;
 }
 
 absl::StatusOr<std::shared_ptr<const std::string_view>> File::Map() const {
@@ -89,6 +107,36 @@ absl::Status MakeFolder(const std::filesystem::path& folder) {
   }
   errno = error.value();
   return error ? Failure("create", folder) : absl::OkStatus();
+}
+
+std::vector<std::string> NamesIn(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end;
+       entry != end; entry.increment(error)) {
+    std::string name = entry->path().filename();
+    if (!name.starts_with('.')) names.push_back(std::move(name));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+void Remove(const std::filesystem::path& path) {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path) {
+  ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
+  ASSIGN_OR_RETURN(const auto bytes, file.Map());
+  return std::string(*bytes);
+}
+
+absl::Status PublishFile(const std::filesystem::path& path,
+                         std::string_view bytes, bool durable) {
+  ASSIGN_OR_RETURN(File file, File::Temporary(path.parent_path(), durable));
+  RETURN_IF_ERROR(file.Append(bytes));
+  return file.Publish(path);
 }
 
 }  // namespace graphinfo

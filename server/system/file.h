@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "core/base/status.h"
 
@@ -20,6 +21,9 @@ class File {
   static absl::StatusOr<File> Temporary(const std::filesystem::path& folder,
                                         bool durable);
 
+  // A file with no name, on no disk.
+  static absl::StatusOr<File> InMemory();
+
   File(File&& other) noexcept
       : descriptor_(std::exchange(other.descriptor_, -1)),
         path_(std::move(other.path_)),
@@ -27,11 +31,17 @@ class File {
         durable_(other.durable_) {}
   ~File();
 
+  int descriptor() const { return descriptor_; }
+
   absl::Status Append(std::string_view bytes) const;
+  // Replaces the first bytes.
+  absl::Status Overwrite(std::string_view bytes) const;
   // Gives the file its name. After a crash it has all its bytes or no name.
   absl::Status Publish(const std::filesystem::path& path);
   // Whether this process now holds the file alone, until it is closed.
   bool TryLock() const;
+  // Whether it now holds the file with others, against TryLock().
+  bool Share(bool wait) const;
   // The contents, which stay mapped for as long as the pointer lives.
   absl::StatusOr<std::shared_ptr<const std::string_view>> Map() const;
 
@@ -49,5 +59,14 @@ class File {
 
 // Makes the folder and its parents, for this user alone.
 absl::Status MakeFolder(const std::filesystem::path& folder);
+// The names in a folder, sorted, without hidden ones. None if it is not there.
+std::vector<std::string> NamesIn(const std::filesystem::path& folder);
+// A file, or a folder with all in it, as far as it can be removed.
+void Remove(const std::filesystem::path& path);
+
+absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
+// Readers see all of the bytes or none.
+absl::Status PublishFile(const std::filesystem::path& path,
+                         std::string_view bytes, bool durable);
 
 }  // namespace graphinfo

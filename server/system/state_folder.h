@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "absl/functional/function_ref.h"
+#include "core/base/status.h"
+#include "server/system/file.h"
+
+// Who holds a state folder, and how clients on this machine find the holder.
+// All of it rests on file locks, which end with their process.
+
+namespace graphinfo {
+
+// GRAPHINFO_STATE_DIR, or else graphinfo under XDG_STATE_HOME.
+std::filesystem::path DefaultStateFolder();
+
+// A server's hold on the folder.
+class StateFolder {
+ public:
+  static absl::StatusOr<StateFolder> Take(const std::filesystem::path& path);
+
+  absl::Status Announce(const std::string& address) const;
+  // True if there is no visitor and `idle` holds. New ones then wait until this
+  // goes.
+  bool ShutOutVisitorsIf(absl::FunctionRef<bool()> idle) const;
+
+ private:
+  StateFolder(File visitors, File lock, File address)
+      : visitors_(std::move(visitors)),
+        lock_(std::move(lock)),
+        address_(std::move(address)) {}
+
+  File visitors_;  // First, so that it is let go last.
+  File lock_;
+  File address_;
+};
+
+// Keeps a server that was started on demand running, until the file goes.
+absl::StatusOr<File> VisitStateFolder(const std::filesystem::path& path);
+// Where the server that holds the folder listens, if there is one.
+std::optional<std::string> AnnouncedAddress(const std::filesystem::path& path);
+
+}  // namespace graphinfo
