@@ -1,5 +1,6 @@
 // graphinfo-worker: computes one task of a job. An executor starts it.
 
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -47,6 +48,10 @@ int Main(int argc, char** argv) {
   app.add_option("--server-pid", server, "End with this process");
   CLI11_PARSE(app, argc, argv);
 
+  // Each point reuses the pages of the last, in place of faulting in new ones.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_TOP_PAD, 16 << 20);
   if (server != 0) DeferTo(server, options.memory_limit);
   const absl::Status status = RunWorker(options);
   if (absl::IsAborted(status)) {  // End as the signal would have ended it.

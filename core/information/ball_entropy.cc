@@ -113,7 +113,7 @@ absl::StatusOr<double> TreeEntropy(const Points& x, double alpha,
   RETURN_IF_ERROR(CheckPoints(x, 2, context).status());
   const double s = 1 - alpha;
   ASSIGN_OR_RETURN(const SpanningTrees tree,
-                   MinimumSpanningTrees(x, {}, context));
+                   MinimumSpanningTrees(x, {.sorted = false}, context));
   ASSIGN_OR_RETURN(const double log_volume,
                    LogVolume(
                        x, Norm::kEuclidean, s, tree.lengths.size(),

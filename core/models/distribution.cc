@@ -131,6 +131,7 @@ void Distribution::DrawStandard(RandomStream& random, double* row) const {
       divisor = std::exp(random.LogGamma(options_.degrees / 2) / 2) *
                 std::sqrt(2 / options_.degrees);
   }
+  if (divisor == 1) return;
   for (double& value : values) value /= divisor;
 }
 

@@ -116,17 +116,19 @@ absl::StatusOr<Forests> FindForests(const Points& x, double scale, size_t trees,
   return forests;
 }
 
-// Writes one tree's edges in order, from edge `first` of the result on.
+// Writes one tree's edges, from edge `first` of the result on.
 absl::Status WriteTree(std::span<const TreeEdge> edges, double scale,
-                       size_t first, SpanningTrees& result,
+                       bool sorted, size_t first, SpanningTrees& result,
                        const Context& context) {
-  ASSIGN_OR_RETURN(
-      const Buffer<uint32_t> order,
-      AscendingOrder(
-          edges.size(), [&](size_t e) { return edges[e].reduced_length; },
-          context));
+  Buffer<uint32_t> order;
+  if (sorted) {
+    ASSIGN_OR_RETURN(
+        order, AscendingOrder(
+                   edges.size(),
+                   [&](size_t e) { return edges[e].reduced_length; }, context));
+  }
   return context.ParallelEach(edges.size(), 1, [&](size_t e) {
-    const TreeEdge& edge = edges[order[e]];
+    const TreeEdge& edge = edges[sorted ? order[e] : e];
     result.edges(first + e, 0) = static_cast<int32_t>(edge.from);
     result.edges(first + e, 1) = static_cast<int32_t>(edge.to);
     result.lengths[first + e] = std::sqrt(edge.reduced_length) / scale;
@@ -153,7 +155,8 @@ absl::StatusOr<SpanningTrees> MinimumSpanningTrees(
   result.lengths = Buffer<double>(total);
   size_t first = 0;
   for (const auto& forest : forests) {
-    RETURN_IF_ERROR(WriteTree(forest, scale, first, result, context));
+    RETURN_IF_ERROR(
+        WriteTree(forest, scale, options.sorted, first, result, context));
     first += forest.size();
   }
   result.total_length = context.Sum(total, [&](size_t e) {

@@ -20,6 +20,8 @@ struct SpanningTreeOptions {
   int trees = 1;
   // The power of the edge lengths in total_length.
   double gamma = 1;
+  // Without it, edges come in no useful order, a little sooner.
+  bool sorted = true;
 };
 
 // Tree after tree, each by ascending length.

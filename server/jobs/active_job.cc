@@ -12,7 +12,7 @@ constexpr int kMaxStrikes = 20;
 constexpr int kOwnStrikes = 7;
 
 // Rows for one transaction.
-constexpr size_t kBatchBytes = 4 << 20;
+constexpr size_t kBatchBytes = 1 << 20;
 
 // Points past the limit do not count: a worker refuses them.
 double PeakMemory(Sweep& sweep, const Caller& caller) {

@@ -33,7 +33,7 @@ class Outbox {
   }
 
   absl::Status Add(const v1::JobRow& row) {
-    constexpr size_t kMaxBytes = 4 << 20;
+    constexpr size_t kMaxBytes = 1 << 20;
     std::unique_lock lock(mutex_);
     WorkFolder::AppendRow(row, rows_);
     ++count_;

@@ -11,7 +11,7 @@ using Rpc = grpc::CallbackServerContext;
 using Unary = grpc::ServerUnaryReactor;
 using std::chrono::milliseconds;
 
-// Looks often at first, so that a short job is seen to end at once.
+// Looks often at first and towards the end, so that the end is seen at once.
 class Watcher {
  public:
   Watcher(JobManager& jobs, v1::JobName name)
@@ -19,8 +19,12 @@ class Watcher {
 
   absl::StatusOr<Part<v1::Job>> operator()() {
     ASSIGN_OR_RETURN(v1::Job job, jobs_.Get(kLocalOwner, name_));
+    int pause = ++looks_ / 2;
+    if (job.has_seconds_left())
+      pause =
+          static_cast<int>(std::min<double>(pause, job.seconds_left() * 100));
     Part<v1::Job> part{
-        {}, HasEnded(job), milliseconds(std::clamp(++looks_ / 2, 4, 100))};
+        {}, HasEnded(job), milliseconds(std::clamp(pause, 4, 100))};
     v1::Job facts = job;
     facts.clear_seconds_left();
     const std::string now = facts.SerializeAsString();

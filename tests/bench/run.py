@@ -11,6 +11,7 @@ import estimators
 import kernels
 import service
 import suite
+import sweeps
 from report import Settings
 
 
@@ -25,7 +26,7 @@ def main() -> int:
     print("| Case | Measured | Target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(arguments.build, Path(scratch), arguments.seed)
-        groups = kernels, estimators, service, clients, suite
+        groups = kernels, estimators, service, sweeps, clients, suite
         for name, run in (case for group in groups for case in group.benchmarks()):
             if re.search(arguments.pattern, name):
                 row = run(settings)

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from conftest import ROOT
 
@@ -75,3 +76,12 @@ def test_cpp_example(server):
     for environment in {}, {"GRAPHINFO_SERVER": server.address}:
         value = float(subprocess.check_output([example], env=os.environ | environment))
         assert value == pytest.approx(math.log(2 * math.pi * math.e), abs=0.05)
+
+
+def test_the_limit_theorems_example_shows_convergence(tmp_path):
+    example = ROOT / "client/examples/limit_theorems.py"
+    output = subprocess.check_output([sys.executable, example], cwd=tmp_path, text=True)
+    rows = [line.split()[1:] for line in output.splitlines() if re.match("(100|30000) ", line)]
+    gaps = np.abs(np.array(rows, float))
+    assert (gaps[1::2] < gaps[::2] / 2).all() and (gaps[1::2, 0] < 0.01).all()
+    assert (tmp_path / "limit_theorems.png").exists()
