@@ -43,6 +43,14 @@ graphinfo_folder(core/information
   PUBLIC core_spatial
   PRIVATE core_linalg core_models)
 
+graphinfo_folder(core/paths
+  SOURCES box_terrain.cc dijkstra.cc eikonal.cc fast_marching.cc grid.cc
+          grid_density.cc medium.cc path_constant.cc point_graph.cc
+          shortcuts.cc shortest_path.cc simplex.cc simplex_terrain.cc terrain.cc
+          tiling.cc time_field.cc upwind.cc
+  PUBLIC absl::inlined_vector core_spatial
+  PRIVATE hwy::hwy)
+
 graphinfo_folder(core/comparison
   SOURCES walk_entropy.cc
   PUBLIC core_graph)

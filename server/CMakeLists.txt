@@ -9,8 +9,9 @@ graphinfo_folder(server/datasets
 
 graphinfo_folder(server/methods
   SOURCES call.cc comparison.cc dependence.cc graphs.cc information.cc labels.cc
-          models.cc registry.cc samples.cc spatial.cc
-  PUBLIC core_comparison core_information core_models server_datasets
+          models.cc paths.cc registry.cc samples.cc spatial.cc
+  PUBLIC core_comparison core_information core_models core_paths
+         server_datasets
   PRIVATE absl::str_format)
 
 graphinfo_folder(server/jobs

@@ -173,8 +173,7 @@ int Main(int argc, char** argv) {
   app.add_flag("--private", private_run,
                "Serve the parent process from a temporary folder, until "
                "standard input closes");
-  bool on_demand = false;
-  app.add_flag("--on-demand", on_demand,
+  app.add_flag("--on-demand", options.on_demand,
                "Serve the state folder on a private socket, while it has jobs "
                "to run or clients")
       ->excludes("--private");
@@ -190,7 +189,7 @@ int Main(int argc, char** argv) {
   if (app.count("--job-memory-limit") == 0)
     options.jobs.memory_limit = options.memory_limit;
   if (private_run) return ServePrivately(options, Life::kWithParent);
-  if (on_demand) return ServePrivately(options, Life::kOnDemand);
+  if (options.on_demand) return ServePrivately(options, Life::kOnDemand);
   return Serve(options, grace_seconds, Life::kUntilSignal);
 }
 

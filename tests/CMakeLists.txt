@@ -34,6 +34,10 @@ graphinfo_test(information_test
           core/information/two_sample_test.cc
   LINKS core_information tests_support TBB::tbb)
 
+graphinfo_test(paths_test
+  SOURCES core/paths/arrival_queue_test.cc core/paths/shortest_path_test.cc
+  LINKS core_paths tests_support TBB::tbb)
+
 graphinfo_test(service_test
   SOURCES client/client_test.cc contract/registry_test.cc server/store_test.cc
   LINKS client_cli client_cpp server_rpc tests_support TBB::tbb)

@@ -1,5 +1,7 @@
 # Generators of committed tables, run by `./dev tables`.
-add_executable(mst_constants EXCLUDE_FROM_ALL mst_constants.cc)
-target_link_libraries(mst_constants PRIVATE core_spatial Boost::headers)
-set_target_properties(mst_constants PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
+foreach(generator mst_constants path_constants)
+  add_executable(${generator} EXCLUDE_FROM_ALL ${generator}.cc)
+  target_link_libraries(${generator} PRIVATE core_paths Boost::headers)
+  set_target_properties(${generator} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tools)
+endforeach()

@@ -100,6 +100,10 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
   std::vector<std::pair<GraphInput, v1::Graph*>> graphs;
   for (const Flag& flag : flags) {
     if (!flag.value) continue;
+    if (options.drop_missing &&
+        (flag.name == "speed" || flag.name == "density" || flag.name == "mask"))
+      return Invalid("--drop-missing: would take rows out of the grid ",
+                     flag.name);
     pb::Message& message = Holder(flag.path, request);
     if (IsGraph(flag.field())) {
       graphs.emplace_back(

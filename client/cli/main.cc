@@ -5,6 +5,8 @@
 #include <functional>
 #include <iostream>
 
+#include "absl/strings/match.h"
+#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/commands.h"
 
@@ -27,7 +29,7 @@ constexpr char kSweepHelp[] =
     R"(graphinfo sweep entropy --x wine.csv --vary k=1,2,5 --repeats 10
 
 The sweep is a job, kept in the state folder or on the --server. Ctrl-C cancels
-it. With --output DIR it writes DIR/results.csv and DIR/summary.csv.)";
+it.)";
 
 // Breaks lines to fit the help's second column.
 std::string Wrap(const std::string& text) {
@@ -73,7 +75,8 @@ void AddSettings(CLI::App& app, Settings& settings, bool files = true) {
 
   app.add_option("--output", settings.output,
                  Wrap("Write each array to DIR/FIELD.npy, and what python -m "
-                      "graphinfo.plot needs to DIR/run.json."))
+                      "graphinfo.plot needs to DIR/run.json. A sweep writes "
+                      "results.csv and summary.csv."))
       ->type_name("DIR");
   app.add_option("--format", settings.format, "Of those files.")
       ->type_name("")
@@ -82,6 +85,10 @@ void AddSettings(CLI::App& app, Settings& settings, bool files = true) {
 
 void AddFlag(CLI::App& parser, Flag& flag) {
   const std::string help = flag.listed ? Wrap(flag.help) : "";
+  std::string names = absl::StrCat("--", flag.name);
+  if (absl::StrContains(flag.name, ".sample."))
+    absl::StrAppend(&names, ",--",
+                    absl::StrReplaceAll(flag.name, {{".sample.", "."}}));
   CLI::Option* option =
       flag.is_switch()
           ? parser.add_flag_function(
@@ -92,7 +99,7 @@ void AddFlag(CLI::App& parser, Flag& flag) {
                 help)
           : parser
                 .add_option_function<std::string>(
-                    "--" + flag.name,
+                    names,
                     [&flag](const std::string& text) { flag.value = text; },
                     help)
                 ->type_name(flag.value_name);

@@ -69,6 +69,23 @@ std::string ProvenanceText(const v1::Provenance& provenance) {
 }
 
 void AddFields(const pb::Message& message, const std::string& indent,
+               std::string& out);
+
+// The first few of a list of messages.
+void AddItems(const pb::Message& message, const Field& field,
+              const std::string& indent, std::string& out) {
+  constexpr int kShownItems = 3;
+  const int count = message.GetReflection()->FieldSize(message, &field);
+  for (int i = 0; i < std::min(count, kShownItems); ++i) {
+    absl::StrAppend(&out, indent, field.name(), ".", i, "\n");
+    AddFields(message.GetReflection()->GetRepeatedMessage(message, &field, i),
+              indent + "  ", out);
+  }
+  if (count > kShownItems)
+    absl::StrAppend(&out, indent, "... of ", count, " ", field.name(), "\n");
+}
+
+void AddFields(const pb::Message& message, const std::string& indent,
                std::string& out) {
   const pb::Reflection& reflection = *message.GetReflection();
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
@@ -84,6 +101,8 @@ void AddFields(const pb::Message& message, const std::string& indent,
       for (size_t j = 0; j < items.size(); ++j)
         items[j] = ScalarText(message, field, static_cast<int>(j));
       if (!items.empty()) add(absl::StrJoin(items, ", "));
+      if (type != nullptr && type != v1::Warning::descriptor())
+        AddItems(message, field, indent, out);
     } else if (field.has_presence() && !reflection.HasField(message, &field)) {
       continue;
     } else if (type == nullptr) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 
@@ -89,7 +90,12 @@ absl::StatusOr<std::vector<std::string>> ReadCombinations(
         flag->value = axis.axis->values(indices.back());
     }
     const auto read = NewMessage(request.GetDescriptor());
-    ASSIGN_OR_RETURN(const auto lines, FillRequest(flags, options, *read));
+    const auto filled = FillRequest(flags, options, *read);
+    if (!axes.empty() &&
+        absl::StrContains(filled.status().message(), "no file"))
+      return Invalid(filled.status().message(),
+                     "; in --vary, split values with ; if they hold commas");
+    ASSIGN_OR_RETURN(const auto lines, filled);
     for (const std::string& line : lines) {
       if (std::ranges::count(summaries, line) == 0) summaries.push_back(line);
     }

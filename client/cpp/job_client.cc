@@ -59,6 +59,11 @@ class RemoteJobs : public JobClient {
     }
     submission.set_name(options.name);
     submission.set_request_id(options.request_id);
+    if (submission.ByteSizeLong() > kMaxRequestBytes) {
+      return TooLarge("the values of the sweep take over ",
+                      kMaxRequestBytes >> 20,
+                      " MiB; for many seeds, use repeats");
+    }
     return Ask(*jobs_, &Stub::Submit, submission);
   }
 

@@ -217,6 +217,8 @@ absl::StatusOr<v1::Array> ParseLiteral(const Input& input) {
 }
 
 std::string SizeOf(const v1::Array& array) {
+  if (array.shape_size() > 2)
+    return absl::StrCat(absl::StrJoin(array.shape(), " by "), " values");
   const int columns = array.shape_size() == 2 ? array.shape(1) : 1;
   return absl::StrCat(array.shape(0),
                       array.shape(0) == 1 ? " row, " : " rows, ", columns,

@@ -17,13 +17,19 @@
 namespace graphinfo {
 namespace {
 
+constexpr int kMaxRank = 8;
 constexpr std::string_view kMagic = "\x93NUMPY";
 
 struct Header {
-  size_t count() const { return rows * columns; }
   // Where the element with this row-major index starts.
   size_t Offset(size_t i) const {
-    return start + width * (fortran ? i % columns * rows + i / columns : i);
+    if (!fortran) return start + width * i;
+    size_t place = 0;
+    for (int axis = layout.shape_size(); axis-- > 0;) {
+      place = place * layout.shape(axis) + i % layout.shape(axis);
+      i /= layout.shape(axis);
+    }
+    return start + width * place;
   }
 
   std::string type;  // As in "<f8".
@@ -32,8 +38,7 @@ struct Header {
   bool big_endian = false;
   bool fortran = false;
   v1::Layout layout;
-  size_t rows = 1;
-  size_t columns = 1;
+  size_t count = 0;
   size_t start = 0;
 };
 
@@ -103,14 +108,14 @@ absl::StatusOr<Header> ParseHeader(std::string_view bytes) {
     header.layout.add_shape(extent);
   }
   const int rank = header.layout.shape_size();
-  if (rank < 1 || rank > 2) {
+  if (rank < 1 || rank > kMaxRank) {
     return Invalid("has shape ", ShapeText(header.layout.shape()),
-                   "; it must be [rows] or [rows, columns]");
+                   "; it must have 1 to ", kMaxRank, " axes");
   }
-  header.rows = header.layout.shape(0);
-  header.columns = rank == 2 ? header.layout.shape(1) : 1;
+  ASSIGN_OR_RETURN(const size_t doubles, LayoutBytes(header.layout));
+  header.count = doubles / sizeof(double);
   const size_t data = bytes.size() - header.start;
-  if (data % header.width != 0 || data / header.width != header.count()) {
+  if (data % header.width != 0 || data / header.width != header.count) {
     return Invalid("has shape ", ShapeText(header.layout.shape()), " of ",
                    header.width, "-byte elements, but ", data,
                    " bytes of data");
@@ -154,7 +159,7 @@ absl::StatusOr<v1::Array> ReadText(std::string_view bytes,
   const char* wide = header.big_endian ? "UTF-32BE" : "UTF-32LE";
   ASSIGN_OR_RETURN(Decoder decoder,
                    Decoder::Open(unit == 4 ? wide : "ISO-8859-1"));
-  for (size_t i = 0; i < header.count(); ++i) {
+  for (size_t i = 0; i < header.count; ++i) {
     std::string_view cell = bytes.substr(header.Offset(i), header.width);
     while (cell.ends_with(std::string_view("\0\0\0", unit)))
       cell.remove_suffix(unit);
@@ -177,8 +182,8 @@ absl::StatusOr<v1::Array> ParseNpy(std::string bytes) {
     bytes.erase(0, header.start);
     return RawArray(header.layout, std::move(bytes));
   }
-  std::string wide(8 * header.count(), '\0');
-  for (size_t i = 0; i < header.count(); ++i) {
+  std::string wide(8 * header.count, '\0');
+  for (size_t i = 0; i < header.count; ++i) {
     ASSIGN_OR_RETURN(const uint64_t bits,
                      Widen(Bits(&bytes[header.Offset(i)], header), header));
     std::memcpy(&wide[8 * i], &bits, 8);

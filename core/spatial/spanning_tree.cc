@@ -20,40 +20,7 @@ size_t ListLength(const Points& x, size_t trees) {
   return std::min(first + 3 * (trees - 1), x.size() - 1);
 }
 
-// The positions of each point's k nearest others.
-absl::StatusOr<Matrix<uint32_t>> FindLists(const KdTree& tree, size_t k,
-                                           const Context& context) {
-  Matrix<uint32_t> nearest(tree.size(), k);
-  const auto write = [&](const NeighborLists& lists) {
-    for (size_t q = lists.begin; q < lists.end; ++q) {
-      const Neighbor* neighbor = lists.of(q);
-      for (size_t j = 0; j < k; ++j, ++neighbor) {
-        if (neighbor->position == q) ++neighbor;
-        nearest(q, j) = neighbor->position;
-      }
-    }
-  };
-  RETURN_IF_ERROR(
-      SearchTree(tree, tree, Norm::kEuclidean, k + 1, write, context));
-  return nearest;
-}
-
 using Forests = std::vector<Buffer<TreeEdge>>;
-
-// For each row, the lowest row at the same point.
-absl::StatusOr<Buffer<uint32_t>> Originals(const KdTree& tree,
-                                           const Matrix<uint32_t>& nearest,
-                                           const Context& context) {
-  Buffer<uint32_t> originals(tree.size());
-  RETURN_IF_ERROR(context.ParallelEach(tree.size(), 4, [&](size_t p) {
-    const uint32_t other = nearest(p, 0);
-    const bool same =
-        std::equal(tree.point(p), tree.point(p + 1), tree.point(other));
-    originals[tree.row(p)] =
-        same ? std::min(tree.row(p), tree.row(other)) : tree.row(p);
-  }));
-  return originals;
-}
 
 absl::StatusOr<Forests> FindForests(const Points& x, double scale, size_t trees,
                                     const Context& context);
@@ -91,7 +58,8 @@ absl::StatusOr<Forests> FindForests(const Points& x, double scale, size_t trees,
   ASSIGN_OR_RETURN(
       KdTree tree,
       KdTree::Build(x, scale, LeafSizeFor(x.dimensions(), k + 1), context));
-  ASSIGN_OR_RETURN(Matrix<uint32_t> nearest, FindLists(tree, k, context));
+  ASSIGN_OR_RETURN(Matrix<uint32_t> nearest,
+                   NearestPositions(tree, k, context));
   // Copies crowd the lists; where they are most of the points, start afresh.
   if (trees == 1 && k > 0) {
     ASSIGN_OR_RETURN(const Buffer<uint32_t> originals,

@@ -259,4 +259,35 @@ absl::Status SearchTree(const KdTree& tree, const KdTree& queries, Norm norm,
   return Search(tree, queries, norm, k, sink, context).Run();
 }
 
+absl::StatusOr<Matrix<uint32_t>> NearestPositions(const KdTree& tree, size_t k,
+                                                  const Context& context) {
+  Matrix<uint32_t> nearest(tree.size(), k);
+  const auto write = [&](const NeighborLists& lists) {
+    for (size_t q = lists.begin; q < lists.end; ++q) {
+      const Neighbor* neighbor = lists.of(q);
+      for (size_t j = 0; j < k; ++j, ++neighbor) {
+        if (neighbor->position == q) ++neighbor;
+        nearest(q, j) = neighbor->position;
+      }
+    }
+  };
+  RETURN_IF_ERROR(
+      SearchTree(tree, tree, Norm::kEuclidean, k + 1, write, context));
+  return nearest;
+}
+
+absl::StatusOr<Buffer<uint32_t>> Originals(const KdTree& tree,
+                                           const Matrix<uint32_t>& nearest,
+                                           const Context& context) {
+  Buffer<uint32_t> originals(tree.size());
+  RETURN_IF_ERROR(context.ParallelEach(tree.size(), 4, [&](size_t p) {
+    const uint32_t other = nearest(p, 0);
+    const bool same =
+        std::equal(tree.point(p), tree.point(p + 1), tree.point(other));
+    originals[tree.row(p)] =
+        same ? std::min(tree.row(p), tree.row(other)) : tree.row(p);
+  }));
+  return originals;
+}
+
 }  // namespace graphinfo

@@ -37,4 +37,13 @@ absl::Status SearchTree(const KdTree& tree, const KdTree& queries, Norm norm,
                         absl::FunctionRef<void(const NeighborLists&)> sink,
                         const Context& context);
 
+// The positions of each point's k < tree.size() nearest others, by position.
+absl::StatusOr<Matrix<uint32_t>> NearestPositions(const KdTree& tree, size_t k,
+                                                  const Context& context);
+
+// For each row, the lowest row at the same point, given those lists.
+absl::StatusOr<Buffer<uint32_t>> Originals(const KdTree& tree,
+                                           const Matrix<uint32_t>& nearest,
+                                           const Context& context);
+
 }  // namespace graphinfo

@@ -16,7 +16,7 @@ constexpr size_t kBatchBytes = 1 << 20;
 
 // Points past the limit do not count: a worker refuses them.
 double PeakMemory(Sweep& sweep, const Caller& caller) {
-  const int count = std::min(sweep.points(), 1000);
+  const int count = std::min(sweep.points(), 10'000);
   double peak = 0;
   for (int i = 0; i < count; ++i) {
     const auto point = static_cast<int>(int64_t{sweep.points() - 1} * i /

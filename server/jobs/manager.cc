@@ -25,6 +25,15 @@ absl::StatusOr<int> PageSize(int asked) {
   return asked == 0 ? 100 : std::min(asked, 500);
 }
 
+bool HasNumbers(const pb::Descriptor& response) {
+  for (int i = 0; i < response.field_count(); ++i) {
+    if (response.field(i)->message_type() == nullptr &&
+        !response.field(i)->is_repeated())
+      return true;
+  }
+  return false;
+}
+
 v1::Job NewJob(const v1::SubmitRequest& request, const Sweep& sweep) {
   v1::Job job;
   job.set_id(RandomName());
@@ -37,6 +46,14 @@ v1::Job NewJob(const v1::SubmitRequest& request, const Sweep& sweep) {
   job.set_zip(request.sweep().zip());
   job.set_submit_time(Now());
   job.set_version(std::string(Version()));
+  if (!sweep.keeps_arrays() &&
+      !HasNumbers(*sweep.method().descriptor->output_type())) {
+    v1::Warning& warning = *job.add_warnings();
+    warning.set_code("arrays_dropped");
+    warning.set_message(
+        "this method's results are arrays, which a sweep drops unless you ask "
+        "it to keep_arrays");
+  }
   return job;
 }
 
@@ -123,6 +140,12 @@ absl::StatusOr<v1::Job> JobManager::Cancel(const std::string& owner,
   ASSIGN_OR_RETURN(StoredJob stored, store_->Find(owner, request.id()));
   RETURN_IF_ERROR(store_->End(stored, v1::JOB_STATE_CANCELLED));
   scheduler_->Wake();
+  if (stored.job.executor() == "slurm" && options_.executor != "slurm") {
+    stored.job.set_note(
+        absl::StrCat("its tasks run on until a server with --executor slurm "
+                     "starts, or you run scancel --name=graphinfo-",
+                     request.id()));
+  }
   return Annotated(std::move(stored));
 }
 

@@ -37,8 +37,8 @@ void Scheduler::Wake() {
 void Scheduler::Annotate(v1::Job& job) const {
   if (HasEnded(job)) return;
   if (job.executor() != options_.executor) {
-    job.set_note(absl::StrCat("waiting for a server with --executor ",
-                              job.executor(), "; resume it to run it here"));
+    job.set_note(absl::StrCat("this job belongs to a server with --executor ",
+                              job.executor(), "; start that to follow it"));
   }
   const std::lock_guard lock(mutex_);
   if (const auto found = outlooks_.find(job.id()); found != outlooks_.end())
@@ -90,7 +90,19 @@ void Scheduler::Serve(const std::stop_token& stop) {
 
 bool Scheduler::Retire(const std::string& id) {
   if (!Succeeded(executor_->Stop(id))) return false;
-  Remove(work_root_ / id);
+  const WorkFolder folder(work_root_ / id);
+  if (!folder.ResultFiles().empty()) {
+    const auto job = store_.FindAny(id);
+    if (!Succeeded(job.status())) return false;
+    // Rows that cannot be stored now stay, for when the job is resumed.
+    if (const std::optional<StoredJob>& stored = *job;
+        stored && !ActiveJob(*stored, folder.path(), store_, datasets_,
+                             options_.memory_limit)
+                       .failure()
+                       .ok())
+      return true;
+  }
+  Remove(folder.path());
   return true;
 }
 
@@ -106,10 +118,10 @@ bool Scheduler::Reconcile() {
       return false;
     spdlog::info("job={} stopped: finished_rows={} of {}", job.id(),
                  job.stored().job.finished_rows(), job.stored().job.rows());
-    Retire(job.id());
+    Succeeded(executor_->Stop(job.id()));
     return true;
   });
-  // Left by a crash, or by a failure just above.
+  // Of those, and of any that a crash left.
   bool cleared = true;
   for (const std::string& id : NamesIn(work_root_)) {
     if (!attempts.contains(id)) cleared = cleared && Retire(id);
@@ -134,7 +146,6 @@ bool Scheduler::RunRound() {
   bool all_go_on = true;
   for (ActiveJob& job : active_) {
     if (!job.failure().ok()) {
-      Retire(job.id());  // First, for the space that it frees.
       // If this fails too, the note gives the cause until it succeeds.
       if (store_.End(job.stored(), v1::JOB_STATE_FAILED, job.failure()).ok())
         Succeeded(At("job=" + job.id(), job.failure()));

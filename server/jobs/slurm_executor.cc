@@ -100,7 +100,10 @@ void Settle(ActiveJob& job, const Listing& listing) {
   const WorkFolder& folder = job.folder();
   std::optional<Mishap> of_no_step;
   for (const int task : folder.Tasks()) {
-    const std::optional<Bookmark> bookmark = folder.ReadBookmark(task);
+    const Bookmark bookmark = folder.ReadBookmark(task).value_or(Bookmark());
+    const bool whole =
+        std::ssize(folder.ReadTask(task).value_or(std::vector<int32_t>())) ==
+        bookmark.published;
     const auto end = listing.ends.find(task);
     const std::string state =
         end == listing.ends.end() ? "unknown" : end->second.second;
@@ -111,9 +114,11 @@ void Settle(ActiveJob& job, const Listing& listing) {
          absl::StrCat("Slurm's task ended in the state ", state,
                       LogOf(folder, task))},
         state != "OUT_OF_MEMORY" && state != "TIMEOUT" && state != "FAILED"};
-    if (bookmark && bookmark->step != Bookmark::kNoStep) {
-      job.Blame(bookmark->step, mishap);
-    } else if (!bookmark && (!of_no_step || !mishap.from_outside)) {
+    // Time runs out in whichever step happens to be under way.
+    const bool chance = state == "TIMEOUT" && bookmark.published > 0;
+    if (bookmark.step != Bookmark::kNoStep) {
+      if (!chance) job.Blame(bookmark.step, mishap);
+    } else if (!whole && (!of_no_step || !mishap.from_outside)) {
       of_no_step = mishap;
     }
     folder.RemoveTask(task);

@@ -113,6 +113,7 @@ void SetEnd(v1::Job& job, v1::JobState state) {
 // When every row is there.
 void Conclude(const Database& database, StoredJob& stored) {
   v1::Job& job = stored.job;
+  job.clear_failure();
   const bool all_failed = job.failed_rows() == job.rows();
   SetEnd(job, all_failed ? v1::JOB_STATE_FAILED : v1::JOB_STATE_SUCCEEDED);
   if (job.failed_rows() == 0) {
@@ -268,6 +269,13 @@ absl::StatusOr<StoredJob> JobStore::Find(const std::string& owner,
   return found[0];
 }
 
+absl::StatusOr<std::optional<StoredJob>> JobStore::FindAny(
+    const std::string& id) {
+  std::vector<StoredJob> found;
+  RETURN_IF_ERROR(Guard([&] { found = Select(*database_, "id = ?", id); }));
+  return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
 absl::StatusOr<std::vector<StoredJob>> JobStore::List(const std::string& owner,
                                                       int64_t before,
                                                       int limit) {
@@ -347,8 +355,11 @@ absl::Status JobStore::ReadRowNumbers(const StoredJob& job,
 
 absl::Status JobStore::AddRows(StoredJob& job, std::span<const v1::JobRow> rows,
                                std::span<const std::string> outputs) {
-  const auto add = [&] {
-    v1::Job& counts = job.job;
+  std::vector<StoredJob> found;
+  RETURN_IF_ERROR(Write([&] {
+    found = Select(*database_, "number = ?", job.number);
+    if (found.empty()) return;
+    v1::Job& counts = found[0].job;
     Statement insert =
         Query(*database_, "INSERT OR IGNORE INTO results VALUES (?, ?, ?, ?)",
               job.number);
@@ -363,13 +374,12 @@ absl::Status JobStore::AddRows(StoredJob& job, std::span<const v1::JobRow> rows,
         counts.set_failed_rows(counts.failed_rows() + added);
     }
     AddNeeds(*database_, job.number, outputs, false);
-    counts.set_state(v1::JOB_STATE_RUNNING);
-    if (counts.finished_rows() == counts.rows()) Conclude(*database_, job);
-  };
-  const StoredJob before = job;
-  absl::Status status = Write([&] { Change(job, add); });
-  if (!status.ok()) job = before;
-  return status;
+    if (!HasEnded(counts)) counts.set_state(v1::JOB_STATE_RUNNING);
+    if (counts.finished_rows() == counts.rows()) Conclude(*database_, found[0]);
+    Save(*database_, found[0]);
+  }));
+  if (!found.empty()) job.job = found[0].job;
+  return absl::OkStatus();
 }
 
 absl::Status JobStore::Warn(StoredJob& job, const std::string& code,

@@ -46,6 +46,8 @@ class JobStore {
 
   absl::StatusOr<StoredJob> Find(const std::string& owner,
                                  const std::string& id);
+  // Of any owner.
+  absl::StatusOr<std::optional<StoredJob>> FindAny(const std::string& id);
   // The newest first.
   absl::StatusOr<std::vector<StoredJob>> List(const std::string& owner,
                                               int64_t before, int limit);
@@ -63,12 +65,13 @@ class JobStore {
   absl::Status ReadRowNumbers(const StoredJob& job,
                               absl::FunctionRef<void(int)> visit);
 
-  // These bring `job` up to date. They change nothing if it has ended, or has
-  // been resumed since it was read.
-  //
-  // Rows that are there already are passed over. The last row ends the job.
+  // Rows that are there already are passed over. The last row ends the job. It
+  // brings `job`'s counts up to date, and takes late rows of one that has
+  // ended.
   absl::Status AddRows(StoredJob& job, std::span<const v1::JobRow> rows,
                        std::span<const std::string> outputs);
+  // These bring `job` up to date. They change nothing if it has ended, or has
+  // been resumed since it was read.
   absl::Status Warn(StoredJob& job, const std::string& code,
                     const std::string& message);
   absl::Status End(StoredJob& job, v1::JobState state,

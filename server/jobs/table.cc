@@ -223,11 +223,14 @@ absl::StatusOr<v1::Table> TableReader::Next() {
   return table;
 }
 
-void TableReader::PutPoint(int point, Cells& cells) const {
+void TableReader::PutPoint(int row, Cells& cells) const {
   for (const Sweep::Axis& axis : sweep_.axes()) {
-    const std::string& value = axis.given.values(axis.IndexAt(point));
+    const std::string& value =
+        axis.given.values(axis.IndexAt(row / sweep_.repeats()));
     for (size_t i = 0; i < axis.names.size(); ++i) {
-      if (bool yes = false; cells.type() == v1::COLUMN_TYPE_BOOLEAN) {
+      if (axis.paths[i][0]->name() == "seed") {
+        cells.Put(sweep_.SeedAt(row));
+      } else if (bool yes = false; cells.type() == v1::COLUMN_TYPE_BOOLEAN) {
         cells.Put(absl::SimpleAtob(value, &yes) ? yes : kNone);
       } else if (cells.type() == v1::COLUMN_TYPE_TEXT) {
         cells.Put(value);
@@ -239,7 +242,7 @@ void TableReader::PutPoint(int point, Cells& cells) const {
 }
 
 void TableReader::PutRow(const v1::JobRow& row, Cells& cells) const {
-  PutPoint(row.row() / sweep_.repeats(), cells);
+  PutPoint(row.row(), cells);
   cells.Put(row.row() % sweep_.repeats());
   if (has_seed_column_) cells.Put(sweep_.SeedAt(row.row()));
   const pb::Message* response = row.has_response() ? response_.get() : nullptr;
@@ -282,7 +285,7 @@ void TableReader::PutSummary(Cells& cells) {
       sd = std::sqrt(squares / (count - 1));
       reach = StudentWidth(count - 1, 0.95) * sd / std::sqrt(count);
     }
-    PutPoint(point_, cells);
+    PutPoint(point_ * sweep_.repeats(), cells);
     cells.Put(results_[i].name);
     for (const double number : {count, static_cast<double>(failed_), mean, sd,
                                 mean - reach, mean + reach})

@@ -39,7 +39,7 @@ class TableReader {
   void FindResults(const pb::Descriptor& type, FieldPath path,
                    const std::string& prefix);
   void AddColumns();
-  void PutPoint(int point, Cells& cells) const;
+  void PutPoint(int row, Cells& cells) const;
   void PutRow(const v1::JobRow& row, Cells& cells) const;
   void Accumulate(const v1::JobRow& row, Cells& cells);
   void PutSummary(Cells& cells);

@@ -117,6 +117,27 @@ absl::StatusOr<Points> Call::ReadPoints(const char* field,
                 column_names_.emplace_back(names.begin(), names.end()));
 }
 
+absl::StatusOr<Points> Call::ReadCoordinates(const char* field,
+                                             const v1::Array& array,
+                                             size_t width) {
+  ASSIGN_OR_RETURN(const Points points, ReadPoints(field, array));
+  const bool vector =
+      array.shape_size() < 2 && !array.has_sample() && points.dimensions() == 1;
+  return vector && points.size() == width
+             ? Points(points.row(0), 1, width, field)
+             : points;
+}
+
+absl::StatusOr<std::span<const double>> Call::ReadValues(
+    const char* field, const v1::Array& array, std::vector<int32_t>& shape) {
+  ASSIGN_OR_RETURN(const ArrayView view, At(field, Load(field, array)));
+  if (!array.levels().empty())
+    return Invalid(field, ": holds text, where numbers are needed");
+  shape.assign(view.layout.shape().begin(), view.layout.shape().end());
+  ASSIGN_OR_RETURN(const double* values, Doubles(view));
+  return std::span(values, view.size());
+}
+
 absl::StatusOr<Labels> Call::ReadLabels(const char* field,
                                         const v1::Array& array, int columns) {
   const auto read = [&]() -> absl::StatusOr<Labels> {

@@ -44,6 +44,7 @@ class Call {
       : caller_(caller), context_(context) {}
 
   Context& context() { return context_; }
+  double memory_limit() const { return caller_.memory_limit; }
   void set_seed(uint32_t seed) { provenance_.set_seed(seed); }
 
   // For memory estimates. Zero if the array is missing or not valid.
@@ -51,6 +52,14 @@ class Call {
 
   // The view lasts as long as this call and the request.
   absl::StatusOr<Points> ReadPoints(const char* field, const v1::Array& array);
+  // The same for points of `width` coordinates, where a vector of that length
+  // is
+  // one point.
+  absl::StatusOr<Points> ReadCoordinates(const char* field,
+                                         const v1::Array& array, size_t width);
+  // An array of any shape.
+  absl::StatusOr<std::span<const double>> ReadValues(
+      const char* field, const v1::Array& array, std::vector<int32_t>& shape);
   // Classes are numbered in ascending order of their labels.
   absl::StatusOr<Labels> ReadLabels(const char* field, const v1::Array& array,
                                     int columns = 1);
@@ -61,6 +70,13 @@ class Call {
   absl::StatusOr<v1::Array> Write(std::span<const T> values,
                                   size_t columns = 0) {
     return Write(ViewOf(values, columns));
+  }
+  template <typename T>
+  absl::StatusOr<v1::Array> Write(std::span<const T> values,
+                                  std::span<const int32_t> shape) {
+    ArrayView view = ViewOf(values);
+    view.layout.mutable_shape()->Assign(shape.begin(), shape.end());
+    return Write(view);
   }
   template <typename T>
   absl::StatusOr<v1::Array> Write(const Matrix<T>& matrix) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <thread>
+
 #include "core/spatial/spanning_tree.h"
 #include "server/methods/call.h"
 
@@ -10,6 +13,11 @@ namespace graphinfo {
 
 inline double UsableK(int k, Call::Size x) {
   return k < 1 || k > x.rows ? 1 : k;
+}
+
+// How many of `tasks` may hold their working arrays at one time.
+inline double AtOnce(double tasks) {
+  return std::min<double>(tasks, std::thread::hardware_concurrency());
 }
 
 // The input and a kd-tree of it.

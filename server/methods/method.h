@@ -48,6 +48,7 @@ Method MakeMethod(absl::StatusOr<Response> (*run)(const Request&, Call&),
 std::vector<Method> SpatialMethods();
 std::vector<Method> InformationMethods();
 std::vector<Method> DependenceMethods();
+std::vector<Method> PathMethods();
 std::vector<Method> ModelMethods();
 std::vector<Method> ComparisonMethods();
 

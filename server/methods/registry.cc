@@ -40,8 +40,8 @@ std::span<const Method> Registry() {
   static const std::vector<Method>* const methods = [] {
     auto* all = new std::vector<Method>;
     for (const auto family :
-         {SpatialMethods, InformationMethods, DependenceMethods, ModelMethods,
-          ComparisonMethods}) {
+         {SpatialMethods, InformationMethods, DependenceMethods, PathMethods,
+          ModelMethods, ComparisonMethods}) {
       for (Method& method : family()) all->push_back(std::move(method));
     }
     return all;

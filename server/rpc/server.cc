@@ -115,7 +115,8 @@ class RunningServer : public Server {
   const std::string& address() const override { return address_; }
 
   bool Abandoned() override {
-    return state_.ShutOutVisitorsIf([this] { return jobs_->idle(); });
+    return state_.Claimed() ||
+           state_.ShutOutVisitorsIf([this] { return jobs_->idle(); });
   }
 
   void Shutdown(std::chrono::duration<double> grace) override {
@@ -140,7 +141,8 @@ int ServerOptions::Cores() { return tbb::info::default_concurrency(); }
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     const ServerOptions& options) {
   ASSIGN_OR_RETURN(const std::string address, LocalAddress(options.listen));
-  ASSIGN_OR_RETURN(StateFolder state, StateFolder::Take(options.state_folder));
+  ASSIGN_OR_RETURN(StateFolder state,
+                   StateFolder::Take(options.state_folder, options.on_demand));
   ASSIGN_OR_RETURN(DatasetStore datasets,
                    DatasetStore::Open(options.state_folder, options.durable));
   auto server =

@@ -26,6 +26,8 @@ struct ServerOptions {
   double memory_limit = Caller::DefaultMemoryLimit();
   // Whether what is stored must survive a crash.
   bool durable = true;
+  // Whether it runs only until Abandoned().
+  bool on_demand = false;
   JobOptions jobs = {.workers = Cores()};
 };
 
@@ -39,8 +41,8 @@ class Server {
 
   // For clients; with the port that was taken.
   virtual const std::string& address() const = 0;
-  // Whether no job runs and no client visits the state folder. Once that is so,
-  // new visitors wait for this server to go.
+  // Whether another server wants the state folder, or no job runs and no client
+  // visits it. New visitors then wait for this server to go.
   virtual bool Abandoned() = 0;
   // Refuses new calls, and cancels those still running after `grace`.
   virtual void Shutdown(std::chrono::duration<double> grace) = 0;

@@ -81,6 +81,8 @@ bool File::TryLock() const {
   return flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
 }
 
+void File::Unlock() const { flock(descriptor_, LOCK_UN); }
+
 bool File::Share(bool wait) const {
   return flock(descriptor_, wait ? LOCK_SH : LOCK_SH | LOCK_NB) == 0;
 }

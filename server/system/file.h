@@ -42,6 +42,7 @@ class File {
   bool TryLock() const;
   // Whether it now holds the file with others, against TryLock().
   bool Share(bool wait) const;
+  void Unlock() const;
   // The contents, which stay mapped for as long as the pointer lives.
   absl::StatusOr<std::shared_ptr<const std::string_view>> Map() const;
 

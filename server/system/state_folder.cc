@@ -16,8 +16,8 @@ absl::StatusOr<File> OpenIn(const std::filesystem::path& folder,
 }
 
 // A server that has just been stopped or killed needs a moment to let go.
-bool LockSoon(const File& file) {
-  for (int tries = 0; tries < 100; ++tries) {
+bool LockSoon(const File& file, int seconds = 1) {
+  for (int tries = 0; tries < 100 * seconds; ++tries) {
     if (file.TryLock()) return true;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
@@ -36,10 +36,11 @@ std::filesystem::path DefaultStateFolder() {
   return ".local/state/graphinfo";
 }
 
-absl::StatusOr<StateFolder> StateFolder::Take(
-    const std::filesystem::path& path) {
+absl::StatusOr<StateFolder> StateFolder::Take(const std::filesystem::path& path,
+                                              bool on_demand) {
+  ASSIGN_OR_RETURN(File claim, OpenIn(path, "claim"));
   ASSIGN_OR_RETURN(File lock, OpenIn(path, "lock"));
-  if (!LockSoon(lock)) {
+  if (!(on_demand ? LockSoon(lock) : LockSoon(claim) && LockSoon(lock, 20))) {
     return absl::AlreadyExistsError(
         absl::StrCat("another server is using ", path.string(), " (at ",
                      AnnouncedAddress(path).value_or("no address yet"),
@@ -47,7 +48,14 @@ absl::StatusOr<StateFolder> StateFolder::Take(
   }
   ASSIGN_OR_RETURN(File visitors, OpenIn(path, "visitors"));
   ASSIGN_OR_RETURN(File address, OpenIn(path, "address"));
-  return StateFolder(std::move(visitors), std::move(lock), std::move(address));
+  return StateFolder(std::move(visitors), std::move(claim), std::move(lock),
+                     std::move(address));
+}
+
+bool StateFolder::Claimed() const {
+  const bool free = claim_.TryLock();
+  claim_.Unlock();
+  return !free;
 }
 
 absl::Status StateFolder::Announce(const std::string& address) const {
@@ -60,7 +68,7 @@ absl::Status StateFolder::Announce(const std::string& address) const {
 bool StateFolder::ShutOutVisitorsIf(absl::FunctionRef<bool()> idle) const {
   if (!visitors_.TryLock()) return false;
   if (idle()) return true;
-  visitors_.Share(/*wait=*/false);  // Which lets them in again.
+  visitors_.Unlock();
   return false;
 }
 

@@ -20,7 +20,12 @@ std::filesystem::path DefaultStateFolder();
 // A server's hold on the folder.
 class StateFolder {
  public:
-  static absl::StatusOr<StateFolder> Take(const std::filesystem::path& path);
+  // One that is `on_demand` must give way to one that is not.
+  static absl::StatusOr<StateFolder> Take(const std::filesystem::path& path,
+                                          bool on_demand);
+
+  // For one that is on demand: whether another is waiting for the folder.
+  bool Claimed() const;
 
   absl::Status Announce(const std::string& address) const;
   // True if there is no visitor and `idle` holds. New ones then wait until this
@@ -28,12 +33,14 @@ class StateFolder {
   bool ShutOutVisitorsIf(absl::FunctionRef<bool()> idle) const;
 
  private:
-  StateFolder(File visitors, File lock, File address)
+  StateFolder(File visitors, File claim, File lock, File address)
       : visitors_(std::move(visitors)),
+        claim_(std::move(claim)),
         lock_(std::move(lock)),
         address_(std::move(address)) {}
 
   File visitors_;  // First, so that it is let go last.
+  File claim_;
   File lock_;
   File address_;
 };

@@ -9,6 +9,7 @@ from pathlib import Path
 import clients
 import estimators
 import kernels
+import paths
 import service
 import suite
 import sweeps
@@ -26,7 +27,7 @@ def main() -> int:
     print("| Case | Measured | Target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(arguments.build, Path(scratch), arguments.seed)
-        groups = kernels, estimators, service, sweeps, clients, suite
+        groups = kernels, estimators, paths, service, sweeps, clients, suite
         for name, run in (case for group in groups for case in group.benchmarks()):
             if re.search(arguments.pattern, name):
                 row = run(settings)

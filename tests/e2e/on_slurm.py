@@ -24,7 +24,9 @@ def running():
 @pytest.fixture
 def start(start_server, tmp_path):
     flags = f"--listen=unix:{tmp_path}/socket", f"--slurm-dir={tmp_path}/shared 100%a"
-    return lambda *more: start_server("--executor=slurm", "--slurm-poll=0.2", *flags, *more)
+    return lambda *more, poll=0.2: start_server(
+        "--executor=slurm", f"--slurm-poll={poll}", *flags, *more
+    )
 
 
 def test_the_table_equals_the_local_one_through_every_mishap(start, client, tmp_path):
@@ -83,6 +85,23 @@ def test_site_options_arrive_secrets_do_not_and_cancel_clears_the_queue(
         assert "secret" not in (tmp_path / "env").read_text()
         job.cancel()
         until(lambda: not slurm("squeue", "--noheader"))
+
+
+def test_rows_that_were_published_outlast_a_cancel(start, tmp_path):
+    with graphinfo.connect(start("--slurm-tasks=1", poll=100).address) as own:
+        job = own.sweep("entropy", x={"n": 50}, repeats=30)
+        until(lambda: any(tmp_path.glob("shared*/*/*/results/[!.]*")))
+        job.cancel()
+        until(lambda: job.status().finished_rows == 30)
+
+
+def test_results_that_cannot_be_written_fail_the_job(start, tmp_path):
+    quota = wrapped_worker(tmp_path, "trap '' XFSZ; ulimit -f 1")
+    with (
+        graphinfo.connect(start(quota, "--slurm-tasks=1").address) as own,
+        pytest.raises(graphinfo.GraphinfoError, match="File too large"),
+    ):
+        own.submit("neighbor_graph", x={"n": 500}).wait(120)
 
 
 def test_large_arrays_go_both_ways(start, client):

@@ -85,3 +85,17 @@ def test_the_limit_theorems_example_shows_convergence(tmp_path):
     gaps = np.abs(np.array(rows, float))
     assert (gaps[1::2] < gaps[::2] / 2).all() and (gaps[1::2, 0] < 0.01).all()
     assert (tmp_path / "limit_theorems.png").exists()
+
+
+def test_the_lensing_example_finds_like_lengths(tmp_path):
+    example = ROOT / "client/examples/lensing.py"
+    output = subprocess.check_output([sys.executable, example], cwd=tmp_path, text=True)
+    graph, limit = np.array(re.findall(r"graph (.*), eikonal (.*)", output), float).T
+    np.testing.assert_allclose(graph, limit, rtol=0.15)
+    assert (tmp_path / "lensing.png").exists()
+
+
+def test_the_timings_example_fills_both_tables():
+    example = ROOT / "client/examples/path_timings.py"
+    output = subprocess.check_output([sys.executable, example], text=True)
+    assert len(re.findall(r"^d=\d( +\d+\.\d+){7}$", output, re.M)) == 8

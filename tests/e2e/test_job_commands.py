@@ -57,6 +57,13 @@ def test_the_server_of_an_embedded_sweep_ends_by_itself(cli, tmp_path):
     until(free)
 
 
+def test_it_gives_way_to_a_server_of_ones_own(cli, start_server, tmp_path, monkeypatch):
+    monkeypatch.setenv("GRAPHINFO_STATE_DIR", str(tmp_path / "state"))
+    job = cli(*ENDLESS, "--detach").stdout.strip()
+    server = start_server()
+    assert server.call("Jobs.Cancel", id=job).rows == 1_000_000
+
+
 def test_commands_started_together_share_one_state_folder(cli):
     command = ["graphinfo", "sweep", "entropy", "--x.sample.n=50", "--repeats=3"]
     runs = [subprocess.Popen(command, stdout=subprocess.DEVNULL) for _ in range(6)]

@@ -103,7 +103,8 @@ def test_arrays_can_be_varied_and_kept(client):
         np.testing.assert_array_equal(
             job.result(row).distances, client.neighbor_graph(x, k=2).distances
         )
-    assert client.sweep("neighbor_graph", x=X).result().distances is None
+    with pytest.warns(graphinfo.GraphinfoWarning, match="keep_arrays"):
+        assert client.sweep("neighbor_graph", x=X).result().distances is None
     assert client.submit("neighbor_graph", x=X, k=3).result().distances.shape == (200, 3)
 
 
@@ -120,6 +121,7 @@ def test_arrays_can_be_varied_and_kept(client):
         ({"vary": {"x.n": [5]}}, "the request gives data there"),
         ({"vary": {"given.distribution": [1]}}, "vary its fields"),
         ({"points": [{"k": 1}, {"alpha": 1}]}, "the same keys"),
+        ({"vary": {("k", "alpha"): [(1, 2)]}}, "the whole tuple"),
         ({"repeats": 0}, "repeats: is 0"),
         ({"repeats": 2, "seed": 2**32 - 1}, "seed \\+ repeats"),
         ({"name": "a\nb"}, "name: holds a control character"),
@@ -131,6 +133,18 @@ def test_a_wrong_sweep_is_refused_at_submission(client, options, message):
     with pytest.raises((graphinfo.InvalidInput, graphinfo.LimitExceeded), match=message):
         client.sweep("entropy", x=X, **options)
     assert len(client.jobs()) == before
+
+
+def test_varied_tables_must_be_aligned_too(client):
+    x, y = pd.Series(X[:, 0]), pd.Series(X[:, 1]).sample(frac=1, random_state=0)
+    for sweep in {"points": [{"x": x, "y": y}]}, {"vary": {"x": [x], "y": [y]}}:
+        with pytest.raises(graphinfo.InvalidInput, match="in another order"):
+            client.sweep("mutual_information", **sweep)
+
+
+def test_a_varied_seed_shows_the_seed_that_was_used(client):
+    job = client.sweep("entropy", x={"n": 50}, vary={"seed": [1, 10]}, repeats=2)
+    assert job.wait().to_dataframe()["seed"].tolist() == [1, 2, 10, 11]
 
 
 def test_no_field_is_hidden_by_a_keyword_of_sweep():
@@ -155,11 +169,12 @@ def test_a_running_sweep_can_be_read_cancelled_resumed_and_deleted(server, remot
     with pytest.warns(graphinfo.GraphinfoWarning, match="of 1000000 rows are finished"):
         assert len(job.to_dataframe()) > 0
 
-    kept = job.cancel().status().finished_rows
-    until(lambda: not workers_of(server))
+    before = job.cancel().status().finished_rows
+    until(lambda: not workers_of(server) and not any((server.state / "work").iterdir()))
+    kept = job.status().finished_rows
     with pytest.raises(graphinfo.GraphinfoError, match="was cancelled"):
         job.wait()
-    assert job.status().finished_rows == kept
+    assert job.status().finished_rows == kept >= before
     job.resume()
     until(lambda: job.status().finished_rows > kept)
 

@@ -93,7 +93,7 @@ class PythonApi:
         # Data, and what to draw it from, may be given by position.
         leading = next(i for i, field in enumerate(fields) if field.type not in self.api.messages)
         parameters = [f"{f.name}: {self._type(f, True)} | None = None" for f in fields]
-        if fields[0].type in ("Array", "Graph"):
+        if fields[0].type in ("Array", "Graph") and not fields[1].comment.startswith("Or "):
             parameters[0] = parameters[0].removesuffix(" | None = None")
         parameters.insert(leading, "*")
         lines = [wrap(method.comment, 8, '"""'), "", "        Args:"]

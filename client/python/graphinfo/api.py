@@ -154,6 +154,22 @@ class ChenFriedman:
     """The chance of so large a statistic. """
 
 
+@dataclass(frozen=True)
+class Path:
+    """The best way from a source to a target."""
+
+    source: int
+    """Its position among the sources; -1 if several were tried and none arrives. """
+    target: int
+    """Its position among the targets. """
+    length: float
+    """The distance or the travel time; infinite if there is no way. """
+    points: NDArray[Any]
+    """Its points, from source to target; none if there is no way. """
+    rows: NDArray[Any] | None
+    """In a graph, the row of x of each point; -1 for an end that is no row. """
+
+
 @dataclass(repr=False, eq=False)
 class NeighborGraphResult(Result):
     """The result of Client.neighbor_graph."""
@@ -359,6 +375,67 @@ class FisherInformationResult(Result):
     largest_divergence: float
     """The largest Henze-Penrose divergence of a perturbed sample. Below 0.03 the steps drown in
     noise; above 0.3 the information may change within them. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class ShortestPathResult(Result):
+    """The result of Client.shortest_path."""
+
+    distance: float | None
+    """With one source and one target, the distance between them. """
+    scaled_distance: float | None
+    """That, times scale. """
+    distances: NDArray[Any] | None
+    """To each row of x: the least sum of edge lengths raised to gamma. Infinite where there is
+    no path. Left out if there are targets. """
+    scaled_distances: NDArray[Any] | None
+    """Those, times scale. """
+    target_distances: NDArray[Any] | None
+    """To each target. """
+    scaled_target_distances: NDArray[Any] | None
+    """Those, times scale. """
+    paths: list[Path]
+    """From each source to each target, source by source. """
+    scale: float | None
+    """n^((gamma - 1) / d) / constant. As n grows, a scaled distance tends to the travel time
+    that Eikonal gives for the points' density. """
+    constant: float | None
+    """C(d, gamma) of that limit. It is known for the complete graph, with d up to 5 and gamma
+    up to 8. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class EikonalResult(Result):
+    """The result of Client.eikonal."""
+
+    time: float | None
+    """With one front and one target, the time to it. """
+    travel_time: NDArray[Any]
+    """At each node. Infinite in obstacles, outside the domain, and where no front comes. """
+    nearest_source: NDArray[Any] | None
+    """With several sources, the first to reach each node; -1 where none does. """
+    target_times: NDArray[Any] | None
+    """At each target. """
+    paths: list[Path]
+    """To each target. """
+    unreached_cells: float
+    """Open cells that obstacles cut off. """
+    origin: list[float]
+    """The coordinates of the first node. """
+    spacing: list[float]
+    """Between nodes, along each axis. """
+    density: NDArray[Any] | None
+    """With x, the estimate at each node. """
+    bandwidth: list[float]
+    """With x, the kernel's standard deviation along each axis. """
     warnings: list[Warning]
     """What to know before relying on the result. """
     provenance: Provenance
@@ -705,6 +782,98 @@ class Methods:
             seed: The seed of every random choice.
         """
         result: FisherInformationResult = self._call("FisherInformation", locals())
+        return result
+
+    def shortest_path(
+        self,
+        x: ArrayInput,
+        *,
+        source: int | Sequence[int] | NDArray[Any] | None = None,
+        targets: int | Sequence[int] | NDArray[Any] | None = None,
+        gamma: float | None = None,
+        graph_kind: Literal["complete", "knn", "mst"] | None = None,
+        k: int | None = None,
+        source_points: ArrayInput | None = None,
+        target_points: ArrayInput | None = None,
+        pairwise: bool | None = None,
+        all_distances: bool | None = None,
+        trace: bool | None = None,
+        dimension: int | None = None,
+        seed: int | None = None,
+    ) -> ShortestPathResult:
+        """Finds exact power-weighted shortest paths through points.
+
+        Args:
+            x: The points, one a row.
+            source: The rows that paths start from, counting from 0.
+            targets: Optional: rows to find paths to. The search then stops at them.
+            gamma: The power of the edge lengths, at least 1. Default: 2.
+            graph_kind: Which steps are allowed. Default: complete.
+                "complete": Any pair. The result is exact at any size.
+                "knn": Pairs of which either is among the k nearest of the other.
+                "mst": The edges of the minimum spanning tree.
+            k: Neighbours of each point, for knn; 16 if not given.
+            source_points: Optional: more sources, as coordinates, after those that are rows.
+            target_points: Optional: more targets, as coordinates. Like source_points, they are
+                no stops on other paths.
+            pairwise: Give the matrix between the sources, or between all rows if there are
+                none.
+            all_distances: With targets or pairwise, find the distance to every row too.
+            trace: Return the paths; if not given, when there are at most 1,000.
+            dimension: The d of the scaling, if the points lie on a surface. If not given, the
+                number of columns, less one where every row sums to 1.
+            seed: The seed of any `sample` input.
+        """
+        result: ShortestPathResult = self._call("ShortestPath", locals())
+        return result
+
+    def eikonal(
+        self,
+        speed: ArrayInput | None = None,
+        density: ArrayInput | None = None,
+        x: ArrayInput | None = None,
+        sources: ArrayInput | None = None,
+        targets: ArrayInput | None = None,
+        mask: ArrayInput | None = None,
+        *,
+        gamma: float | None = None,
+        spacing: float | Sequence[float] | NDArray[Any] | None = None,
+        origin: float | Sequence[float] | NDArray[Any] | None = None,
+        domain: Literal["box", "simplex"] | None = None,
+        order: int | None = None,
+        factored: bool | None = None,
+        independent: bool | None = None,
+        trace: bool | None = None,
+        shape: int | Sequence[int] | NDArray[Any] | None = None,
+        bandwidth: float | Sequence[float] | NDArray[Any] | None = None,
+        seed: int | None = None,
+    ) -> EikonalResult:
+        """Finds travel times and quickest paths through a speed or a density.
+
+        Args:
+            speed: The speed at each node of a grid of 1 to 5 axes; 0 is an obstacle.
+            density: Or a density f on such a grid, for the speed f^((gamma - 1) / d).
+            x: Or samples, one a row, whose density is estimated.
+            sources: Where fronts start: coordinates, one point a row, on the nodes or off them.
+            targets: Optional: points to find times and paths to.
+            mask: Optional: a grid that is not 0 in obstacles.
+            gamma: With density or x, at least 1; 2 if not given.
+            spacing: Between nodes, for each axis or for all. If not given, 1, or for x what
+                spans it.
+            origin: The coordinates of the first node. If not given, 0, or for x its least.
+            domain: Where fronts travel. Default: box.
+                "box": The grid's box.
+                "simplex": Histograms of 2 to 6 bins, as points whose shares sum to 1. A grid
+                    has an axis from 0 to 1 for each bin but the last.
+            order: Of the differences: 1 or 2. Default: 2.
+            factored: Take the cone at each source out first, for far less error. Default: true.
+            independent: Solve for each source alone, in place of the first arrival from any.
+            trace: Return the paths; if not given, when there are at most 1,000.
+            shape: With x, the nodes along each axis, or along all.
+            bandwidth: With x, the kernel's standard deviation; cross-validated if not given.
+            seed: The seed of any `sample` input.
+        """
+        result: EikonalResult = self._call("Eikonal", locals())
         return result
 
     def sample_points(

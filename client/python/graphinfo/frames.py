@@ -15,11 +15,18 @@ def _index(fields: dict[str, Any], inputs: dict[str, Table], name: str) -> Any:
         return None
     if "ranking" in fields:
         return table.columns or None
-    return table.index if "neighbors" in fields else None
+    return (
+        table.index
+        if name in ("neighbors", "distances", "scaled_distances")
+        and len(fields[name]) == len(table.values)
+        else None
+    )
 
 
 def _frame(fields: dict[str, Any], inputs: dict[str, Table], name: str) -> pd.DataFrame:
     values = fields[name]
+    if values.ndim > 2:
+        raise InvalidInput(f"{name}: has {values.ndim} axes, so it is no table")
     if values.shape == (len(fields.get("classes", ())),) * 2:
         return pd.DataFrame(values, fields["classes"], fields["classes"])
     pairs = {"intervals": ["lower", "upper"], "edges": ["source", "target"]}

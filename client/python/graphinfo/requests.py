@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import CODES, Table, check_aligned, labels, numbers
+from .arrays import CODES, Table, check_aligned, is_instance, labels, numbers
 from .errors import InvalidInput
 from .graphs import graph_fields
 from .schema import choices, is_list, message
@@ -20,7 +20,8 @@ class Request:
         # Left for the transport to fill, by field.
         self.arrays: dict[str, tuple[Any, Table]] = {}
         self._varied = varied
-        self.fill(self.message, fields, "")
+        self._alternatives: dict[int | None, list[tuple[str, str]]] = {}
+        self.fill(self.message, _with_mask(fields), "")
         self._paired = (
             "labels" in self.message.DESCRIPTOR.fields_by_name
             or fields.get("given") is not None
@@ -32,12 +33,24 @@ class Request:
         if self._paired:
             check_aligned(self._fixed)
 
-    def add_alternative(self, target: Any, field: str, label: str, value: Any) -> None:
-        """Fills `target` with one of the arrays or graphs that a field takes in a sweep."""
+    def add_alternative(
+        self, target: Any, field: str, label: str, value: Any, point: int | None
+    ) -> None:
+        """Fills `target` with one of the arrays or graphs that a field takes in a sweep.
+
+        It meets every alternative of the other fields, or those of the same `point`.
+        """
         name = f"{field}[{label}]"
         self._set_message(target, field.rpartition(".")[2], value, name)
-        if self._paired and name in self.arrays:
-            check_aligned({**self._fixed, name: self.arrays[name][1]})
+        if not self._paired or name not in self.arrays:
+            return
+        table = self.arrays[name][1]
+        check_aligned({**self._fixed, name: table})
+        if table.index is not None:
+            for other_field, other in self._alternatives.setdefault(point, []):
+                if other_field != field:
+                    check_aligned({other: self.arrays[other][1], name: table})
+            self._alternatives[point].append((field, name))
 
     def fill(self, target: Any, fields: Mapping[str, Any], prefix: str) -> None:
         known = target.DESCRIPTOR.fields_by_name
@@ -77,6 +90,17 @@ class Request:
         if not isinstance(value, Mapping):
             raise InvalidInput(f"{name}: takes a dict, not {type(value).__name__}")
         self.fill(target, value, f"{name}.")
+
+
+def _with_mask(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The masked cells of a medium are obstacles."""
+    for name in "speed", "density":
+        grid = fields.get(name)
+        if grid is not None and is_instance(grid, "numpy.ma", "MaskedArray") and grid.mask.any():
+            if fields.get("mask") is not None:
+                raise InvalidInput(f"{name}: is a masked array, so give no other mask")
+            return {**fields, name: grid.data, "mask": grid.mask.astype(np.int32)}
+    return fields
 
 
 def _set_plain(target: Any, field: Any, value: Any, name: str) -> None:

@@ -21,11 +21,15 @@ def _text(value: Any) -> str:
         return f"{value:.6g}"
     if type(value).__name__ == "Interval":
         return f"{value.lower:.6g} to {value.upper:.6g}"
+    if isinstance(value, np.ndarray) and value.ndim > 2:
+        return f"shape {value.shape}"
     if isinstance(value, np.ndarray):
         text = np.array2string(value, precision=4, threshold=SHOWN_ITEMS * 2, edgeitems=3)
         return text if value.size <= SHOWN_ITEMS * 2 else f"shape {value.shape}\n{text}"
+    if isinstance(value, list) and dataclasses.is_dataclass(value[0]):
+        return f"list of {len(value)}"
     if isinstance(value, list):
-        return ", ".join(map(str, value[:SHOWN_ITEMS])) + ", ..." * (len(value) > SHOWN_ITEMS)
+        return ", ".join(map(_text, value[:SHOWN_ITEMS])) + ", ..." * (len(value) > SHOWN_ITEMS)
     return str(value)
 
 

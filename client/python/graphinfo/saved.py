@@ -1,6 +1,7 @@
 """Reads what the command line saved with --output."""
 
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,20 @@ from .arrays import Table, from_message, labels
 from .errors import InvalidInput
 from .responses import from_response
 from .results import Result
-from .schema import message
+from .schema import is_list, message
 
 FORMAT = 1
 
 
-def _arrays(holder: Any) -> list[tuple[str, Any]]:
-    array = message("Array")
-    return [(f.name, value) for f, value in holder.ListFields() if isinstance(value, array)]
+def _arrays(holder: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """At any depth, under the names of their files."""
+    for field, value in holder.ListFields():
+        if isinstance(value, message("Array")):
+            yield prefix + field.name, value
+        elif field.message_type and not field.message_type.GetOptions().map_entry:
+            parts = {f".{i}": v for i, v in enumerate(value)} if is_list(field) else {"": value}
+            for suffix, part in parts.items():
+                yield from _arrays(part, f"{prefix}{field.name}{suffix}.")
 
 
 def _has_elements(array: Any) -> bool:
@@ -42,7 +49,7 @@ def load(folder: Path) -> Result:
         for part in ("request", "response")
     )
     for name, array in _arrays(response):
-        if not _has_elements(array):
+        if not _has_elements(array) and all(array.shape):
             array.dataset_id = name
 
     def fetch(array: Any) -> NDArray[Any]:

@@ -56,10 +56,18 @@ def _type_at(descriptor: Any, path: str) -> str | None:
 def add_axis(sweep: Any, request: Request, fields: tuple[str, ...], values: Any) -> None:
     axis = sweep.axes.add(fields=fields)
     kind = _type_at(request.message.DESCRIPTOR, fields[0])
+    if not hasattr(values, "items"):
+        values = list(values)
+    if len(fields) > 1 and any(isinstance(v, tuple) and len(v) == len(fields) for v in values):
+        raise InvalidInput(
+            f"{', '.join(fields)}: would each get the whole tuple; for a value each, use points, "
+            "and for one value of several numbers, a list"
+        )
     if kind not in ("Array", "Graph"):
         axis.values.extend(map(_text, values))
         return
     for name, value in values.items() if hasattr(values, "items") else enumerate(values):
         axis.values.append(str(name))
         target = axis.arrays.add() if kind == "Array" else axis.graphs.add()
-        request.add_alternative(target, fields[0], str(name), value)
+        point = len(axis.values) if sweep.zip else None
+        request.add_alternative(target, fields[0], str(name), value, point)

@@ -1,7 +1,7 @@
 """Pictures of results. `result.plot()` comes here, and so does `python -m graphinfo.plot DIR`.
 
 Graphs take `columns`, the two to draw by name or position, and `labels`, to colour the points
-by. Ranked features take `top`, how many to show.
+by. Ranked features take `top`, how many to show. Fronts take `columns` and `levels`.
 """
 
 import inspect
@@ -18,11 +18,13 @@ try:
 except ImportError as error:
     raise ImportError("plots need matplotlib: pip install matplotlib") from error
 
-from . import estimates, graphs, sweeps
+from . import estimates, fronts, graphs, sweeps
 
 PLOTS: dict[str, Callable[..., None]] = {
     "NeighborGraph": graphs.neighbor_graph,
     "SpanningTree": graphs.spanning_tree,
+    "ShortestPath": graphs.shortest_path,
+    "Eikonal": fronts.eikonal,
     "RankFeatures": estimates.ranked_features,
     "BayesError": estimates.bayes_bounds,
 }

@@ -14,12 +14,14 @@ from ..errors import GraphinfoError, InvalidInput
 MAX_CLASSES_IN_LEGEND = 10
 
 
-def _plane(result: Any, field: str, columns: Sequence[Any], ax: Axes) -> NDArray[Any]:
-    """Two columns of an input. A single column is drawn against the row numbers."""
+def _plane(
+    result: Any, field: str, columns: Sequence[Any], ax: Axes, rows: NDArray[Any] | None = None
+) -> NDArray[Any]:
+    """Two columns of an input, or of `rows` like it. One column is drawn against row numbers."""
     if field not in result.inputs:
         raise GraphinfoError(f"{field}: its points were drawn on the server, or too many to save")
     table = result.inputs[field]
-    values = table.values.reshape(len(table.values), -1)
+    values = table.values.reshape(len(table.values), -1) if rows is None else rows
     names = [str(name) for name in table.columns or (f"column {j}" for j in range(values.shape[1]))]
     if len(names) == 1:
         values, names = np.c_[values, np.arange(len(values))], [*names, "row"]
@@ -90,3 +92,21 @@ def spanning_tree(
         label = f"{cross.sum()} cross edges"
         _edges(ax, points[first[cross]], points[second[cross]], colors="black", lw=1.4, label=label)
     _finish(ax, result, "Minimum spanning tree")
+
+
+def shortest_path(result: Any, ax: Axes, columns: Sequence[Any] = (0, 1)) -> None:
+    points = _plane(result, "x", columns, ax)
+    style: dict[str, Any] = {"s": np.clip(6000 / len(points), 0.5, 24), "linewidths": 0}
+    if result.distances is None:
+        ax.scatter(*points.T, color="0.6", **style)
+    else:
+        nearest = result.distances.reshape(-1, len(points)).min(axis=0)
+        top = np.quantile(nearest[np.isfinite(nearest)], 0.98)
+        dots = ax.scatter(points[:, 0], points[:, 1], c=nearest, vmax=top, **style)
+        ax.figure.colorbar(dots, ax=ax, label="distance", extend="max")
+    for path in (path for path in result.paths if len(path.points)):
+        stops = _plane(result, "x", columns, ax, path.points)
+        if path.points.shape[1] == 1:
+            stops[:, 1] = path.rows
+        ax.plot(*stops.T, ".-", color="C1", markersize=4, linewidth=1.2)
+    _finish(ax, result, f"Shortest paths, gamma = {result.provenance.options['gamma']}")

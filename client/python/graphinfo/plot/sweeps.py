@@ -31,6 +31,11 @@ def means(summary: dict[str, Any], job: Any, field: str | None, x: str | None, a
         raise GraphinfoError("a plot needs a varied field, and finished rows")
     field = _choose("field", field, list(dict.fromkeys(summary["field"])))
     table = {name: column[summary["field"] == field] for name, column in summary.items()}
+    drawn = np.isfinite(table["mean"])
+    if not drawn.any():
+        raise GraphinfoError(f"{field}: has no finite mean to draw; see summary()")
+    missing = job.rows // job.repeats - drawn.sum()
+    table = {name: column[drawn] for name, column in table.items()}
     numeric = {a: table[a].dtype.kind in "if" and not np.isnan(table[a]).any() for a in job.axes}
     x = _choose("x", x, sorted(job.axes, key=lambda axis: not numeric[axis]))
     # Zipped axes move together, unless they tell apart points with one x.
@@ -63,7 +68,7 @@ def means(summary: dict[str, Any], job: Any, field: str | None, x: str | None, a
             ax.fill_between(*band, color=colour, alpha=0.2, linewidth=0)
         else:
             ax.vlines(*band, color=colour)
-    ax.set_xlabel(x)
+    ax.set_xlabel(x + f"\n{missing} points are infinite, failed or unfinished" * bool(missing))
     ax.set_ylabel(field)
     spreads = ", or ".join(dict.fromkeys(table["spread"]))
     bands = f"\nmeans of {job.repeats} repeats, with 95% bands for {spreads}"

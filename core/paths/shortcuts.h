@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "core/paths/edge_power.h"
+#include "core/spatial/kd_tree.h"
+
+namespace graphinfo {
+
+inline constexpr uint32_t kNoVertex = std::numeric_limits<uint32_t>::max();
+
+// A way to `to`, whose last edge comes from `from`.
+struct Step {
+  double distance = std::numeric_limits<double>::infinity();
+  uint32_t from = kNoVertex;
+  uint32_t to = kNoVertex;
+};
+
+// The certificate that makes paths in the complete graph exact. Labels D that
+// are lengths of real paths are the distances, up to a limit, if and only if
+//
+//   min(D(v), limit) <= D(u) + |u - v|^gamma    for all pairs.
+//
+// Each node of the kd-tree keeps the least label in it. With the gap to its
+// box, that rules out all but a few leaves near v.
+class Shortcuts {
+ public:
+  Shortcuts(const KdTree& tree, const EdgePower& power,
+            std::span<const double> labels);
+
+  // Call when a vertex has been expanded, before it can be a `from`.
+  void Note(uint32_t vertex) {
+    const double label = labels_[vertex];
+    for (uint32_t node = leaves_[vertex]; label < least_new_[node];
+         node = parents_[node]) {
+      if (least_new_[node] == kNone) touched_.push_back(node);
+      least_new_[node] = label;
+      least_[node] = std::min(least_[node], label);
+    }
+  }
+
+  // The best step to each vertex that breaks the condition, given that labels
+  // below `settled` are final. With the limit of the last call, it looks only
+  // at vertices noted since.
+  absl::StatusOr<std::vector<Step>> Find(double settled, double limit,
+                                         const Context& context);
+
+  // The best step to any point, if it is shorter than `limit`.
+  Step BestTo(const double* point, double limit) const;
+
+ private:
+  static constexpr double kNone = std::numeric_limits<double>::infinity();
+  template <size_t kDims>
+  class Search;
+
+  const KdTree& tree_;
+  const EdgePower& power_;
+  const std::span<const double> labels_;
+  Buffer<uint32_t> leaves_;  // By vertex.
+  // By node. The root is its own parent.
+  std::vector<uint32_t> parents_;
+  std::vector<double> least_;
+  std::vector<double> least_new_;
+  std::vector<uint8_t> final_;
+  std::vector<uint32_t> touched_;
+  double last_limit_ = -1;
+};
+
+}  // namespace graphinfo
