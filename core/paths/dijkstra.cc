@@ -43,13 +43,15 @@ size_t Dijkstra::Expand(ArrivalQueue& queue, size_t most,
       __builtin_prefetch(graph_.From(soon.back().item).data());
     seen_count_ += seen_[u] ? 0 : 1;
     seen_[u] = true;
-    if (shortcuts_) shortcuts_->Note(u);
 
     const auto squared = [&](uint32_t v) {
       return ReducedDistance<Norm::kEuclidean>(points + u * d, points + v * d,
                                                d);
     };
     const std::span<const uint32_t> arcs = graph_.From(u);
+    if (shortcuts_)
+      shortcuts_->Note(u,
+                       arcs.empty() ? 0 : power_.AtLeast(squared(arcs.back())));
     for (size_t first = 0; first < arcs.size(); first += 32) {
       // Few arcs help, and which ones is hard to predict.
       uint32_t hopeful = 0;

@@ -74,8 +74,10 @@ absl::Status MarchOnLine(const Medium& medium, std::span<const Place> sources,
     if (time[from] >= time[to]) return;
     const double step = half / std::abs(medium.speed()[from]) +
                         half / std::abs(medium.speed()[to]);
-    offer(to, std::max(time[from] + step, JustAfter(time[from])),
-          nearest.empty() ? 0 : nearest[from]);
+    double later = time[from] + step;
+    if (later == time[from]) [[unlikely]]
+      later = JustAfter(later);
+    offer(to, later, nearest.empty() ? 0 : nearest[from]);
   };
   const size_t last = time.size() - 1;
   RETURN_IF_ERROR(
@@ -106,6 +108,7 @@ class Marcher {
       const double step = stencils_->axes[j].step =
           medium.grid().spacing()[j] / unit_;
       steps_[j] = {step, -step};
+      stencils_->axes[j].ease.fill(1);
       const int32_t size = medium.grid().shape()[j];
       rungs_[j] = Buffer<Rung>(size);
       for (int32_t at = 0; at < size; ++at) {
@@ -351,8 +354,17 @@ class Marcher {
           axis.value[i] = first.*value;
           axis.value_beyond[i] = second.*value;
         }
-        if (!kSmooth && nearest_ != nullptr && first.bits() < kNeverBits) {
-          const uint32_t step = upwards != 0 ? stride_[j] : -stride_[j];
+        if constexpr (kSmooth) continue;
+        const uint32_t step = upwards != 0 ? stride_[j] : -stride_[j];
+        const bool known = first.bits() < kNeverBits;
+        // Across a jump, half of the way is at the neighbour's speed.
+        const double* speeds = medium_.speed().data();
+        axis.ease[i] =
+            known && (jumps >> j & 1) != 0
+                ? std::max(1e-100, 2 / (1 + speeds[visit.cell] /
+                                                speeds[visit.cell + step]))
+                : 1;
+        if (nearest_ != nullptr && known) {
           const bool rival = nearest_[visit.cell + step] != source;
           if (rival || (second.bits() < kNeverBits &&
                         nearest_[visit.cell + 2 * step] != source))

@@ -22,6 +22,7 @@ Survey SurveyOf(const Grid& grid, std::span<const double> speed, size_t begin,
     if (value < survey.least && value > 0) [[unlikely]]
       survey.least = value;
   }
+  if (grid.dimensions() == 1) return survey;  // A line takes no differences.
   for (size_t j = 0; j < grid.dimensions(); ++j) {
     const size_t stride = grid.stride(j);
     const size_t slab = stride * grid.shape()[j];

@@ -20,12 +20,13 @@ constexpr double kRounding = 1 - 1e-9;
 template <size_t kDims>
 class Shortcuts::Search {
  public:
-  Search(const Shortcuts& all, const std::vector<double>& least, double settled,
-         double limit)
+  Search(const Shortcuts& all, const std::vector<double>& least,
+         const std::vector<double>& beyond, double settled, double limit)
       : tree_(all.tree_),
         power_(all.power_),
         labels_(all.labels_),
         least_(least),
+        beyond_(beyond),
         settled_(settled),
         limit_(limit) {}
 
@@ -82,11 +83,12 @@ class Shortcuts::Search {
       const double outside = gap + std::abs(gap);  // Twice it, with no branch.
       squared += outside * outside;
     }
-    return least_[node] + power_.AtLeast(squared * (kRounding / 4));
+    return std::max(beyond_[node],
+                    least_[node] + power_.AtLeast(squared * (kRounding / 4)));
   }
 
   bool MayReach(uint32_t from, uint32_t to) const {
-    if (least_[to] < limit_) return true;
+    if (std::max(least_[to], beyond_[to]) < limit_) return true;
     if (!(Bound(from, tree_.box(to), tree_.box(to) + dimensions()) < limit_))
       return false;
     const KdTree::Node& own = tree_.nodes()[from];
@@ -158,6 +160,7 @@ class Shortcuts::Search {
   const EdgePower& power_;
   const std::span<const double> labels_;
   const std::vector<double>& least_;
+  const std::vector<double>& beyond_;
   const double settled_;
   const double limit_;
   std::vector<Query> open_;
@@ -173,6 +176,7 @@ Shortcuts::Shortcuts(const KdTree& tree, const EdgePower& power,
       parents_(tree.nodes().size()),
       least_(parents_.size(), kNone),
       least_new_(least_),
+      least_beyond_(least_),
       final_(parents_.size()) {
   for (uint32_t node = 0; node < parents_.size(); ++node) {
     const KdTree::Node& own = tree.nodes()[node];
@@ -191,12 +195,13 @@ absl::StatusOr<std::vector<Step>> Shortcuts::Find(double settled, double limit,
   std::vector<std::vector<Step>> parts;
   const auto find = [&]<size_t kDims>() {
     std::vector<uint32_t> leaves;
-    Search<kDims>(*this, least, settled, limit).Gather(0, final_, leaves);
+    Search<kDims>(*this, least, least_beyond_, settled, limit)
+        .Gather(0, final_, leaves);
     const size_t grain = std::max<size_t>(1, kGrain * 16 / tree_.leaf_size());
     parts.resize(leaves.size() / grain + 1);
     return context.ParallelFor(
         leaves.size(), grain, [&](size_t begin, size_t end) {
-          Search<kDims> search(*this, least, settled, limit);
+          Search<kDims> search(*this, least, least_beyond_, settled, limit);
           for (size_t i = begin; i < end && !context.stopped(); ++i)
             final_[leaves[i]] =
                 search.CheckLeaf(leaves[i], parts[begin / grain]);
@@ -215,7 +220,8 @@ absl::StatusOr<std::vector<Step>> Shortcuts::Find(double settled, double limit,
 }
 
 Step Shortcuts::BestTo(const double* point, double limit) const {
-  return Search<0>(*this, least_, 0, limit).BestTo(point);
+  // No arc leads to the point, so there is no floor.
+  return Search<0>(*this, least_, least_, 0, limit).BestTo(point);
 }
 
 }  // namespace graphinfo

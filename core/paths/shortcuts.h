@@ -31,9 +31,13 @@ class Shortcuts {
   Shortcuts(const KdTree& tree, const EdgePower& power,
             std::span<const double> labels);
 
-  // Call when a vertex has been expanded, before it can be a `from`.
-  void Note(uint32_t vertex) {
+  // Call when a vertex's arcs have been followed, before it can be a `from`. No
+  // other edge of it costs less than `floor`.
+  void Note(uint32_t vertex, double floor) {
     const double label = labels_[vertex];
+    for (uint32_t node = leaves_[vertex]; label + floor < least_beyond_[node];
+         node = parents_[node])
+      least_beyond_[node] = label + floor;
     for (uint32_t node = leaves_[vertex]; label < least_new_[node];
          node = parents_[node]) {
       if (least_new_[node] == kNone) touched_.push_back(node);
@@ -64,6 +68,7 @@ class Shortcuts {
   std::vector<uint32_t> parents_;
   std::vector<double> least_;
   std::vector<double> least_new_;
+  std::vector<double> least_beyond_;  // Of label + floor.
   std::vector<uint8_t> final_;
   std::vector<uint32_t> touched_;
   double last_limit_ = -1;

@@ -111,7 +111,8 @@ void SolveAs(const Stencils& stencils, size_t count, double* times) {
         a[j] = hn::IfThenElseZero(usable, a[j] + along);
         b[j] = hn::IfThenElseZero(usable, b[j] - along * base);
       }
-      b[j] = b[j] * speed;
+      a[j] = a[j] * load(axis.ease);
+      b[j] = b[j] * (speed * load(axis.ease));
     }
 
     Vector time = base + Solve(a, b, norm, speed, hn::FirstN(kD, count - i));

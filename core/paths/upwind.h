@@ -25,6 +25,8 @@ struct Stencils {
     alignas(64) Lanes value_beyond;
     // From the source to the cell, positive if the neighbour is the nearer.
     alignas(64) Lanes offset;
+    // The cell's slowness over the mean along the edge to the neighbour.
+    alignas(64) Lanes ease;
     double step;
   };
 

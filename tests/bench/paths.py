@@ -34,7 +34,7 @@ def sixteen_neighbours(x: np.ndarray, gamma: float) -> np.ndarray:
     ordered = x[tree.indices]  # For the cache, here and in the search.
     lengths, rows = cKDTree(ordered, balanced_tree=False).query(ordered, range(2, 18), workers=2)
     starts = np.arange(0, rows.size + 1, 16)
-    graph = csr_array((lengths.ravel() ** gamma, rows.ravel(), starts))
+    graph = csr_array((lengths.ravel() ** gamma, rows.ravel(), starts), (len(x), len(x)))
     return dijkstra(graph, directed=False, indices=int(tree.indices.argmin()))
 
 
@@ -66,25 +66,29 @@ def near_target(settings: Settings) -> Row:
     return Row(f"{one:.2f} s, all distances {every:.2f} s", "less", one < every)
 
 
-def peer_times(speed: np.ndarray, source: tuple, spacing: float, factored: bool) -> np.ndarray:
+def peer_times(
+    speed: np.ndarray, source: tuple, spacing: float, factored: bool, order: int = 2
+) -> np.ndarray:
     steps = (spacing,) * speed.ndim
-    if not factored:
-        return eikonalfm.fast_marching(speed, source, steps, 2)
-    return eikonalfm.factored_fast_marching(speed, source, steps, 2)
+    march = eikonalfm.factored_fast_marching if factored else eikonalfm.fast_marching
+    try:
+        return march(speed, source, steps, order)
+    except RuntimeError:  # "Negative discriminant", at high contrast.
+        return np.full(speed.shape, np.nan)
 
 
 def race(speed: np.ndarray, spacing: float, factored: bool, settings: Settings):
     """Each side's seconds and times, from the middle node. The peer's exclude its factor."""
     node = (len(speed) // 2,) * speed.ndim
     source = [spacing * index for index in node]
-    flags = f"--sources={','.join(map(str, source))}", f"--spacing={spacing}"
-    out = settings.scratch / "out"
-    mode = "--factored" if factored else "--no-factored"
-    seconds, _ = ours(settings, "eikonal", *flags, mode, f"--output={out}", speed=speed)
+    with local(settings) as client:
+        options = {"sources": source, "spacing": spacing, "factored": factored}
+        runs = [client.eikonal(speed, **options) for _ in range(3 if speed.size > 5e5 else 9)]
+    seconds = min(run.provenance.compute_seconds for run in runs)
     theirs, times = timed(partial(peer_times, speed, node, spacing, factored))
     if factored:
         times = times * eikonalfm.distance(speed.shape, (spacing,) * speed.ndim, node, "ij")
-    return seconds, np.load(out / "travel_time.npy"), theirs, times
+    return seconds, runs[0].travel_time, theirs, times
 
 
 def gradient(n: int, d: int) -> tuple[np.ndarray, np.ndarray]:
@@ -132,10 +136,13 @@ def rough_speed(kind: str, n: int, seed: int) -> np.ndarray:
 
 
 def rough(kind: str, settings: Settings) -> Row:
-    """The reference is the peer's own plain answer, with each cell split 31 by 31."""
+    """Beside the peer's fastest mode that works. The reference is scikit-fmm, on split cells."""
     speed = rough_speed(kind, 1000, settings.seed)
-    seconds, times, theirs, _ = race(speed, 1.0, True, settings)
-    plain, _ = timed(partial(peer_times, speed, (500, 500), 1.0, False))
+    seconds, times, _, _ = race(speed, 1.0, True, settings)
+    runs = [
+        timed(partial(peer_times, speed, (500, 500), 1.0, f, o)) for f in (0, 1) for o in (1, 2)
+    ]
+    theirs = min(took for took, found in runs if not np.isnan(found).any())
     bounded = (times * speed.max() >= np.hypot(*np.indices(speed.shape) - 500) * (1 - 1e-12)).all()
 
     coarse = rough_speed(kind, 61, settings.seed)
@@ -143,14 +150,19 @@ def rough(kind: str, settings: Settings) -> Row:
     def split(count: int) -> np.ndarray:
         return np.kron(coarse, np.ones((count, count)))
 
-    reference = peer_times(split(31), (945, 945), 1 / 31, False)[15::31, 15::31]
+    start = np.ones((61 * 45,) * 2)
+    start[61 * 45 // 2, 61 * 45 // 2] = 0
+    reference = skfmm.travel_time(start, split(45), 1 / 45)[22::45, 22::45]
     gaps = []
     for count in 1, 3, 9:
         found = race(split(count), 1 / count, True, settings)[1::2]
         nodes = np.s_[count // 2 :: count, count // 2 :: count]
-        gaps.append([np.mean(np.abs(f[nodes] - reference) / (reference + 1e-300)) for f in found])
-    own, other = (", ".join(f"{gap:.1%}" for gap in side) for side in np.transpose(gaps))
-    row = against(seconds, "eikonalfm", min(theirs, plain), 1)
+        gaps.append([np.abs(f[nodes] - reference).mean() / reference.mean() for f in found])
+    own, other = (
+        ", ".join(f"{gap:.1%}".replace("nan%", "fails") for gap in side)
+        for side in np.transpose(gaps)
+    )
+    row = against(seconds, "eikonalfm", theirs, 1)
     return Row(
         f"{row.measured}; mean error at 1, 3 and 9 splits {own}, its factored {other}",
         "1x, bounded, converging",
