@@ -45,7 +45,8 @@ graphinfo_folder(core/information
 
 graphinfo_folder(core/paths
   SOURCES box_terrain.cc dijkstra.cc eikonal.cc fast_marching.cc grid.cc
-          grid_density.cc medium.cc path_constant.cc point_graph.cc
+          grid_density.cc medium.cc pair_filter.cc path_constant.cc
+          point_graph.cc
           shortcuts.cc shortest_path.cc simplex.cc simplex_terrain.cc terrain.cc
           tiling.cc time_field.cc upwind.cc
   PUBLIC absl::inlined_vector core_spatial

@@ -23,6 +23,8 @@ class EdgePower {
           std::pow(1 + static_cast<double>(m) / kSteps, half_) * (1 - 1e-9);
   }
 
+  double half_gamma() const { return half_; }
+
   double Exact(double squared) const {
     const double own = squared * unscale_ * unscale_;
     return half_ == 1 ? own : std::pow(own, half_);

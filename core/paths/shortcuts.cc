@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <utility>
 
+#include "core/paths/pair_filter.h"
 #include "core/spatial/norm.h"
 
 namespace graphinfo {
@@ -20,13 +23,15 @@ constexpr double kRounding = 1 - 1e-9;
 template <size_t kDims>
 class Shortcuts::Search {
  public:
-  Search(const Shortcuts& all, const std::vector<double>& least,
-         const std::vector<double>& beyond, double settled, double limit)
+  // `listed` is whether the queries are vertices, to which arcs may lead.
+  Search(const Shortcuts& all, const std::vector<double>& least, bool listed,
+         double settled, double limit)
       : tree_(all.tree_),
         power_(all.power_),
         labels_(all.labels_),
         least_(least),
-        beyond_(beyond),
+        beyond_(listed ? all.least_beyond_ : least),
+        floors_(listed ? all.floors_ : all.labels_),
         settled_(settled),
         limit_(limit) {}
 
@@ -106,15 +111,18 @@ class Shortcuts::Search {
     std::array<Pending, KdTree::kMaxDepth + 2> stack;
     size_t count = 0;
     stack[count++] = {0, least_[0]};
-    double worst = 0;
-    for (const Query& query : open_)
-      worst = std::max(worst, query.best.distance);
+    double worst = Spread();
     while (count > 0) {
       const auto [node, bound] = stack[--count];
       if (!(bound < worst)) continue;
       const KdTree::Node& own = tree_.nodes()[node];
+      if (own.is_leaf() &&
+          std::ranges::none_of(open_, [&, from = node](const Query& query) {
+            return Bound(from, query.point, query.point) < query.best.distance;
+          }))
+        continue;
       if (own.is_leaf()) {
-        worst = Scan(node);
+        worst = Scan(node, low, high, worst);
         continue;
       }
       Pending first{node + 1, Bound(node + 1, low, high)};
@@ -128,32 +136,73 @@ class Shortcuts::Search {
     }
   }
 
-  // Returns the worst of the queries' distances.
-  double Scan(uint32_t node) {
+  // Lays the queries out for the filter. Returns the worst of their distances.
+  double Spread() {
+    constexpr size_t kPadding = PairFilter::kPadding;
+    best_.assign((open_.size() + kPadding - 1) / kPadding * kPadding, 0);
+    columns_.resize(best_.size() * dimensions());
+    for (size_t q = 0; q < best_.size(); ++q) {
+      const Query& query = open_[std::min(q, open_.size() - 1)];
+      if (q < open_.size()) best_[q] = query.best.distance;
+      for (size_t j = 0; j < dimensions(); ++j)
+        columns_[j * best_.size() + q] = query.point[j];
+    }
+    return std::ranges::max(best_);
+  }
+
+  // The cost is a whole power of the squared length times a concave one, which
+  // lies above its chord between the least and the most that the boxes allow.
+  void BoundCost(uint32_t node, const double* low, const double* high,
+                 PairFilter& filter) const {
+    const double* box = tree_.box(node);
+    double least = 0;
+    double most = std::numeric_limits<double>::min();
+    for (size_t j = 0; j < dimensions(); ++j) {
+      const double below = box[j] - high[j];
+      const double above = low[j] - box[dimensions() + j];
+      const double gap =
+          std::max(below, above) + std::abs(std::max(below, above));
+      least += gap * gap / 4;
+      most += std::min(below, above) * std::min(below, above);
+    }
+    filter.scale = 1 / most;
+    filter.power = static_cast<int>(power_.half_gamma());
+    filter.intercept = power_.Exact(most) * kRounding;
+    const double fraction = power_.half_gamma() - filter.power;
+    if (fraction == 0) return;
+    const double start = std::min(least / most, 1 - 1e-4);
+    const double height = std::pow(start, fraction);
+    filter.slope = filter.intercept * (1 - height) / (1 - start);
+    filter.intercept *= (height - start) / (1 - start);
+  }
+
+  // Returns the new worst.
+  double Scan(uint32_t node, const double* low, const double* high,
+              double worst) {
     const KdTree::Node& leaf = tree_.nodes()[node];
-    wanted_.resize(open_.size());
-    size_t count = 0;
-    for (Query& query : open_) {
-      wanted_[count] = &query;
-      count +=
-          Bound(node, query.point, query.point) < query.best.distance ? 1 : 0;
-    }
-    for (Query* query : std::span(wanted_).first(count)) {
-      for (uint32_t u = leaf.begin; u < leaf.end; ++u) {
-        const double squared = ReducedDistance<Norm::kEuclidean>(
-            query->point, tree_.point(0) + u * dimensions(), dimensions());
-        if (!(labels_[u] + power_.AtLeast(squared) < query->best.distance))
-            [[likely]]
-          continue;
-        const double distance = labels_[u] + power_.Exact(squared);
-        if (distance < query->best.distance)
-          query->best = {distance, u, query->best.to};
-      }
-    }
-    double worst = 0;
-    for (const Query& query : open_)
-      worst = std::max(worst, query.best.distance);
-    return worst;
+    PairFilter filter{.dimensions = dimensions(),
+                      .points = tree_.point(leaf.begin),
+                      .labels = &labels_[leaf.begin],
+                      .floors = &floors_[leaf.begin],
+                      .sources = leaf.size(),
+                      .columns = columns_.data(),
+                      .best = best_.data(),
+                      .queries = best_.size(),
+                      .worst = worst};
+    BoundCost(node, low, high, filter);
+    bool improved = false;
+    FilterPairs(filter, [&](size_t source, size_t q) {
+      const uint32_t u = leaf.begin + source;
+      if (q >= open_.size()) return;
+      const double squared = ReducedDistance<Norm::kEuclidean>(
+          open_[q].point, tree_.point(u), dimensions());
+      if (!(labels_[u] + power_.AtLeast(squared) < best_[q])) return;
+      const double distance = labels_[u] + power_.Exact(squared);
+      if (!(distance < best_[q])) return;
+      open_[q].best = {best_[q] = distance, u, open_[q].best.to};
+      improved = true;
+    });
+    return improved ? std::ranges::max(best_) : worst;
   }
 
   const KdTree& tree_;
@@ -161,10 +210,12 @@ class Shortcuts::Search {
   const std::span<const double> labels_;
   const std::vector<double>& least_;
   const std::vector<double>& beyond_;
+  const std::span<const double> floors_;
   const double settled_;
   const double limit_;
   std::vector<Query> open_;
-  std::vector<Query*> wanted_;
+  std::vector<double> columns_;
+  std::vector<double> best_;
 };
 
 Shortcuts::Shortcuts(const KdTree& tree, const EdgePower& power,
@@ -173,6 +224,7 @@ Shortcuts::Shortcuts(const KdTree& tree, const EdgePower& power,
       power_(power),
       labels_(labels),
       leaves_(tree.size()),
+      floors_(tree.size(), kNone),
       parents_(tree.nodes().size()),
       least_(parents_.size(), kNone),
       least_new_(least_),
@@ -195,13 +247,12 @@ absl::StatusOr<std::vector<Step>> Shortcuts::Find(double settled, double limit,
   std::vector<std::vector<Step>> parts;
   const auto find = [&]<size_t kDims>() {
     std::vector<uint32_t> leaves;
-    Search<kDims>(*this, least, least_beyond_, settled, limit)
-        .Gather(0, final_, leaves);
+    Search<kDims>(*this, least, true, settled, limit).Gather(0, final_, leaves);
     const size_t grain = std::max<size_t>(1, kGrain * 16 / tree_.leaf_size());
     parts.resize(leaves.size() / grain + 1);
     return context.ParallelFor(
         leaves.size(), grain, [&](size_t begin, size_t end) {
-          Search<kDims> search(*this, least, least_beyond_, settled, limit);
+          Search<kDims> search(*this, least, true, settled, limit);
           for (size_t i = begin; i < end && !context.stopped(); ++i)
             final_[leaves[i]] =
                 search.CheckLeaf(leaves[i], parts[begin / grain]);
@@ -220,8 +271,7 @@ absl::StatusOr<std::vector<Step>> Shortcuts::Find(double settled, double limit,
 }
 
 Step Shortcuts::BestTo(const double* point, double limit) const {
-  // No arc leads to the point, so there is no floor.
-  return Search<0>(*this, least_, least_, 0, limit).BestTo(point);
+  return Search<0>(*this, least_, false, 0, limit).BestTo(point);
 }
 
 }  // namespace graphinfo

@@ -35,6 +35,7 @@ class Shortcuts {
   // other edge of it costs less than `floor`.
   void Note(uint32_t vertex, double floor) {
     const double label = labels_[vertex];
+    floors_[vertex] = label + floor;
     for (uint32_t node = leaves_[vertex]; label + floor < least_beyond_[node];
          node = parents_[node])
       least_beyond_[node] = label + floor;
@@ -63,12 +64,14 @@ class Shortcuts {
   const KdTree& tree_;
   const EdgePower& power_;
   const std::span<const double> labels_;
-  Buffer<uint32_t> leaves_;  // By vertex.
+  // By vertex.
+  Buffer<uint32_t> leaves_;
+  std::vector<double> floors_;  // With the label.
   // By node. The root is its own parent.
   std::vector<uint32_t> parents_;
   std::vector<double> least_;
   std::vector<double> least_new_;
-  std::vector<double> least_beyond_;  // Of label + floor.
+  std::vector<double> least_beyond_;  // Of floors_.
   std::vector<uint8_t> final_;
   std::vector<uint32_t> touched_;
   double last_limit_ = -1;
