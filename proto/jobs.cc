@@ -5,7 +5,7 @@ namespace graphinfo {
 v1::Failure FailureOf(const absl::Status& status) {
   v1::Failure failure;
   failure.set_code(status.raw_code());
-  failure.set_message(std::string(status.message()));
+  failure.set_message(absl::StrCat(status.message()));
   return failure;
 }
 

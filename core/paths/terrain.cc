@@ -15,7 +15,7 @@ absl::Status Terrain::CheckValues(const char* field,
   size_t bad = values.size();
   RETURN_IF_ERROR(context.SerialEach(values.size(), 0, [&](size_t i) {
     const bool fine =
-        (values[i] >= 0) & (values[i] <= std::numeric_limits<double>::max());
+        values[i] >= 0 && values[i] <= std::numeric_limits<double>::max();
     if (!fine && i < bad && !IsMasked(i) && used(i)) [[unlikely]]
       bad = i;
   }));

@@ -196,7 +196,7 @@ void ActiveJob::MarkRunning() {
 
 v1::Job ActiveJob::Outlook() const {
   v1::Job outlook;
-  outlook.set_note(failure_.ok() ? note_ : std::string(failure_.message()));
+  outlook.set_note(failure_.ok() ? note_ : absl::StrCat(failure_.message()));
   if (!start_) return outlook;
   outlook.set_state(v1::JOB_STATE_RUNNING);
   const v1::Job& job = stored_.job;

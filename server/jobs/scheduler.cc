@@ -11,7 +11,7 @@ namespace {
 constexpr int kMaxActiveJobs = 256;
 
 bool Succeeded(const absl::Status& status) {
-  if (!status.ok()) spdlog::error("jobs: {}", std::string(status.message()));
+  if (!status.ok()) spdlog::error("jobs: {}", absl::StrCat(status.message()));
   return status.ok();
 }
 

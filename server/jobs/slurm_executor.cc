@@ -138,7 +138,7 @@ class SlurmExecutor : public Executor {
     auto listings = ListArrays(jobs);
     for (ActiveJob* job : jobs) {
       if (!listings.ok()) {
-        job->set_note(std::string(listings.status().message()));
+        job->set_note(absl::StrCat(listings.status().message()));
         continue;
       }
       const Listing& listing = (*listings)[NameOf(job->id())];
@@ -178,7 +178,7 @@ class SlurmExecutor : public Executor {
     // After a timeout the array may be there all the same.
     if (status.ok() || absl::IsDeadlineExceeded(status))
       return absl::OkStatus();
-    job.set_note(std::string(status.message()));
+    job.set_note(absl::StrCat(status.message()));
     for (const int task : folder.Tasks()) folder.RemoveTask(task);
     // A limit on queued jobs passes by itself.
     if (!absl::StrContains(status.message(), "SubmitJob"))

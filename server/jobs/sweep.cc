@@ -1,7 +1,7 @@
 #include "server/jobs/sweep.h"
 
 #include <algorithm>
-#include <ranges>
+
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -143,7 +143,8 @@ absl::Status Sweep::CountPoints(bool zip) {
         "the sweep has %.0f rows (points times repeats), and the limit is %d",
         points * repeats_, kMaxSweepRows));
   }
-  for (Axis& axis : axes_ | std::views::reverse) {
+  for (size_t i = axes_.size(); i-- > 0;) {
+    Axis& axis = axes_[i];
     axis.stride = zip ? 1 : points_;
     points_ = axis.stride * axis.given.values_size();
   }

@@ -33,7 +33,7 @@ grpc::ServerUnaryReactor* Answer(DiskQueue& disk, const char* name,
   disk.Submit([=, &response, log = RequestLog(name, rpc.peer())]() mutable {
     log.Start();
     absl::StatusOr<Response> result = work();
-    if (result.ok()) response = *std::move(result);
+    if (result.ok()) response = std::move(*result);
     reactor->Finish(log.Finish(result.status()));
     log.Write();
   });
