@@ -50,7 +50,7 @@ graphinfo_folder(core/paths
           shortcuts.cc shortest_path.cc simplex.cc simplex_terrain.cc terrain.cc
           tiling.cc time_field.cc upwind.cc
   PUBLIC absl::inlined_vector core_spatial
-  PRIVATE hwy::hwy)
+  PRIVATE absl::flat_hash_map hwy::hwy)
 
 graphinfo_folder(core/comparison
   SOURCES walk_entropy.cc

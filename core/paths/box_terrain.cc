@@ -8,19 +8,26 @@
 namespace graphinfo {
 namespace {
 
-// The range of a column of samples. It stretches a little for sources and
-// targets, since a sample never quite reaches the edges of its support.
+// The range of a column of samples, without remote outliers. It stretches for
+// sources and targets, since a sample never quite reaches the edges of its
+// support.
 std::pair<double, double> RangeOf(const EikonalInput& input, size_t j) {
   const Points& x = *input.samples;
-  double low = x(0, j);
-  double high = low;
-  for (size_t i = 0; i < x.size(); ++i) {
-    low = std::min(low, x(i, j));
-    high = std::max(high, x(i, j));
-  }
+  std::vector<double> values(x.size());
+  for (size_t i = 0; i < x.size(); ++i) values[i] = x(i, j);
+  auto [low, high] = std::ranges::minmax(values);
   const double margin = (high - low) * std::max(0.1, 5.0 / x.size());
   const double lowest = low - margin;
   const double highest = high + margin;
+  const auto ranked = [&](size_t rank) {
+    std::ranges::nth_element(values, values.begin() + rank);
+    return values[rank];
+  };
+  const double first = ranked(x.size() / 100);
+  if (const double last = ranked(x.size() - 1 - x.size() / 100); last > first) {
+    low = std::max(low, first - (last - first) / 2);
+    high = std::min(high, last + (last - first) / 2);
+  }
   for (const Points& ends :
        {input.sources, input.targets.value_or(input.sources)}) {
     for (size_t i = 0; i < ends.size() && j < ends.dimensions(); ++i) {

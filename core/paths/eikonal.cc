@@ -95,17 +95,17 @@ struct Fronts {
   absl::Status Resample(const TimeField& field, size_t front) {
     return context.ParallelEach(solution.grid.cells(), 32, [&](size_t i) {
       const std::optional<Place> place = terrain.PlaceOfNode(i);
-      const double time = place ? field.TimeAt(*place) : kNever;
+      const auto [time, source] =
+          place ? field.Interpolate(*place) : TimeField::Arrival{kNever, -1};
       solution.time(front, i) = time;
       if (place && time == kNever) ++unreached;
-      if (!field.nearest.empty())
-        solution.nearest_source[i] =
-            place && time < kNever ? field.SourceAt(*place) : -1;
+      if (!field.nearest.empty()) solution.nearest_source[i] = source;
     });
   }
 
   absl::Status Reach(const TimeField& field, size_t front, size_t target) {
-    const double time = field.TimeAt(targets[target]);
+    const TimeField::Arrival arrival = field.ArrivalAt(targets[target]);
+    const double time = arrival.time;
     solution.target_times(front, target) = time;
     if (solution.paths.empty()) return absl::OkStatus();
     Path& path = solution.paths[front * targets.size() + target];
@@ -115,7 +115,7 @@ struct Fronts {
             {0, terrain.width()}};
     if (time == kNever) return absl::OkStatus();
     ASSIGN_OR_RETURN(const std::vector<Place> places,
-                     field.PathTo(targets[target], context));
+                     field.PathTo(targets[target], arrival.source, context));
     if (!options.independent)
       path.source = static_cast<int32_t>(std::ranges::find(sources, places[0]) -
                                          sources.begin());

@@ -31,6 +31,8 @@ constexpr double kBatchSpan = 0.1;
 // Where the speed is this many times the mean speed from the source, T is
 // nearly flat, and T / r is the harder one to differentiate.
 constexpr double kMaxSpeedup = 4;
+// In the largest spacing.
+constexpr double kNearSource = 8;
 
 double JustAfter(double time) {
   return std::bit_cast<double>(std::bit_cast<uint64_t>(time) + 1);
@@ -320,9 +322,14 @@ class Marcher {
       const double speed = stencils.speed[i] = states[visit.slot].rate;
       const uint32_t jumps =
           kSmooth || jumps_ == nullptr ? 0 : jumps_[visit.cell];
-      // Beyond a jump, the cone is no longer the shape of the front.
-      const bool factored = kFactored && from.pace * speed <= kMaxSpeedup &&
-                            (jumps == 0 || !IsJump(from.pace * speed, 1));
+      // Beyond a jump, or after a detour near the source, the cone is no longer
+      // the
+      // shape of the front.
+      const double speedup = from.pace * speed;
+      const bool factored =
+          kFactored &&
+          (!IsJump(speedup, 1) || (speedup <= kMaxSpeedup && jumps == 0 &&
+                                   from.time > kNearSource * from.pace));
       const double State::*value = factored ? &State::rate : &State::time;
       stencils.base[i] = factored ? from.pace : -from.time;
 
@@ -369,8 +376,10 @@ class Marcher {
           if (rival || (second.bits() < kNeverBits &&
                         nearest_[visit.cell + 2 * step] != source))
             axis.time_beyond[i] = kNever;
-          if (rival && factored)
-            axis.value[i] = PaceOfRival(visit.cell + step, first.time, from);
+          if (!rival || !factored) continue;
+          axis.value[i] = PaceOfRival(visit.cell + step, first.time, from);
+          if (axis.offset[i] < 0)
+            axis.time[i] = kNever;  // It is downwind of us.
         }
       }
     }

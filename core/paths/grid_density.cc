@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "absl/container/flat_hash_map.h"
+
 namespace graphinfo {
 namespace {
 
@@ -52,6 +54,7 @@ class Estimator {
         share_(share),
         context_(context),
         counts_(grid.cells()),
+        selves_(grid.cells()),
         points_(grid.cells()),
         mass_(grid.cells()),
         scratch_(grid.cells()) {}
@@ -60,6 +63,7 @@ class Estimator {
   absl::StatusOr<std::vector<double>> Bin(const Points& x) {
     const size_t d = grid_.dimensions();
     Place mean{};
+    absl::flat_hash_map<size_t, double> copies(x.size());
     std::vector<double> spread(d);
     RETURN_IF_ERROR(context_.SerialEach(x.size(), 8, [&](size_t i) {
       Place place{};
@@ -68,7 +72,9 @@ class Estimator {
         if (!(place[j] > -1e-6 && place[j] < grid_.shape()[j] - 1 + 1e-6))
           return;
       }
-      ++counts_[grid_.NearestCell(place)];
+      const uint32_t cell = grid_.NearestCell(place);
+      ++counts_[cell];
+      selves_[cell] += 2 * copies[absl::Hash<Place>()(place)]++ + 1;
       ++inside_;
       for (size_t j = 0; j < d; ++j) {
         const double before = place[j] - mean[j];
@@ -84,6 +90,9 @@ class Estimator {
       spread[j] = std::sqrt(spread[j] / inside_) * grid_.spacing()[j];
     return spread;
   }
+
+  // The share of the points that are in the fullest cell, beyond a handful.
+  double Crowding() const { return (std::ranges::max(counts_) - 5) / inside_; }
 
   absl::Status Smooth(const std::vector<double>& bandwidth) {
     for (auto [in, out] : {std::pair{std::as_const(counts_).data(), &points_},
@@ -104,7 +113,7 @@ class Estimator {
       if (!(mass_[i] > 0)) return 0.0;
       const double level = points_[i] / mass_[i];
       return share_[i] * level * level -
-             2 * counts_[i] * (points_[i] - 1) / mass_[i];
+             2 * (counts_[i] * points_[i] - selves_[i]) / mass_[i];
     });
   }
 
@@ -152,6 +161,8 @@ class Estimator {
   const std::span<const double> share_;
   const Context& context_;
   std::vector<double> counts_;
+  // Pairs of a point and a copy of it, which cross-validation leaves out.
+  std::vector<double> selves_;
   double inside_ = 0;
   Buffer<double> points_;  // The counts, blurred.
   Buffer<double> mass_;    // The shares, blurred.
@@ -163,7 +174,7 @@ class Estimator {
 absl::StatusOr<GridDensity> EstimateDensity(const Points& x, const Grid& grid,
                                             std::span<const double> share,
                                             const GridDensityOptions& options,
-                                            const Context& context) {
+                                            Context& context) {
   std::vector<double> bandwidth = options.bandwidth;
   if (bandwidth.size() == 1)
     bandwidth.assign(grid.dimensions(), options.bandwidth[0]);
@@ -177,6 +188,11 @@ absl::StatusOr<GridDensity> EstimateDensity(const Points& x, const Grid& grid,
   if (bandwidth.empty()) {
     ASSIGN_OR_RETURN(
         bandwidth, estimator.ChooseBandwidth(std::move(spread), options.round));
+  }
+  if (estimator.Crowding() > 0.2) {
+    context.Warn("coarse_grid",
+                 "over a fifth of the samples share one cell, so the grid is "
+                 "too coarse for their density; set origin, spacing and shape");
   }
   RETURN_IF_ERROR(estimator.Smooth(bandwidth));
   ASSIGN_OR_RETURN(Buffer<double> values, estimator.Density(x.size()));

@@ -31,6 +31,6 @@ struct GridDensity {
 absl::StatusOr<GridDensity> EstimateDensity(const Points& x, const Grid& grid,
                                             std::span<const double> share,
                                             const GridDensityOptions& options,
-                                            const Context& context);
+                                            Context& context);
 
 }  // namespace graphinfo

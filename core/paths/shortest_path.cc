@@ -195,22 +195,29 @@ absl::Status CheckPowers(const PointGraph& graph, const EdgePower& power,
                  "are about 1 apart, or lower gamma");
 }
 
-absl::Status SetScale(const Points& x, const ShortestPathOptions& options,
-                      PathLengths& lengths) {
-  bool shares = x.dimensions() > 1;
-  for (size_t i = 0; shares && i < x.size(); ++i)
-    shares = IsOnSimplex(x.row(i), x.dimensions());
-  const auto columns = static_cast<int>(x.dimensions());
-  lengths.dimension =
-      options.dimension.value_or(shares ? columns - 1 : columns);
-  RETURN_IF_ERROR(CheckBetween("dimension", lengths.dimension, 1, columns));
+int DimensionOf(const Points& x) {
+  int varying = 0;
+  for (size_t j = 0; j < x.dimensions(); ++j) {
+    size_t i = 1;
+    while (i < x.size() && x(i, j) == x(0, j)) ++i;
+    varying += i < x.size() ? 1 : 0;
+  }
+  return std::max(1, AreShares(x) ? varying - 1 : varying);
+}
+
+void SetScale(size_t rows, size_t distinct, const ShortestPathOptions& options,
+              PathLengths& lengths, Context& context) {
   if (options.graph == GraphKind::kComplete)
     lengths.constant = PathConstant(lengths.dimension, options.gamma);
-  if (lengths.constant)
-    lengths.scale =
-        std::pow(x.size(), (options.gamma - 1) / lengths.dimension) /
-        *lengths.constant;
-  return absl::OkStatus();
+  if (!lengths.constant) return;
+  lengths.scale = std::pow(distinct, (options.gamma - 1) / lengths.dimension) /
+                  *lengths.constant;
+  if (distinct == rows || options.gamma == 1) return;
+  context.Warn("copies",
+               absl::StrCat("only ", distinct, " of the ", rows,
+                            " rows are distinct. The distances are exact, but "
+                            "the scaled ones count each point once, and have "
+                            "no limit if the copies come from rounding"));
 }
 
 }  // namespace
@@ -242,7 +249,9 @@ absl::StatusOr<PathLengths> ShortestPaths(const Points& x, PathEnds sources,
                    CheckEnds("targets", targets, x, context));
 
   PathLengths lengths;
-  RETURN_IF_ERROR(SetScale(x, options, lengths));
+  lengths.dimension = options.dimension.value_or(DimensionOf(x));
+  RETURN_IF_ERROR(CheckBetween("dimension", lengths.dimension, 1,
+                               static_cast<int64_t>(x.dimensions())));
   const size_t pairs = sources.size() * targets.size();
   ASSIGN_OR_RETURN(const bool trace,
                    ShouldTrace(options.pairwise ? options.trace.value_or(false)
@@ -264,6 +273,7 @@ absl::StatusOr<PathLengths> ShortestPaths(const Points& x, PathEnds sources,
                    Attach(std::move(targets), x, scale, options, context));
   const EdgePower power(options.gamma, scale);
   RETURN_IF_ERROR(CheckPowers(graph, power, from, to, options.gamma));
+  SetScale(x.size(), graph.size(), options, lengths, context);
   const Searches searches{x, options, graph, power, from, to, context, lengths};
   RETURN_IF_ERROR(context.ParallelTry(
       from.size(), [&](size_t s) { return searches.Solve(s); }));

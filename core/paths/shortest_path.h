@@ -34,8 +34,8 @@ struct ShortestPathOptions {
   bool pairwise = false;
   // If not set, up to kMaxPaths, unless pairwise.
   std::optional<bool> trace = {};
-  // Of the space that the points fill. If not set, their columns, less one if
-  // every row sums to 1.
+  // Of the space that the points fill. If not set, the columns that vary,
+  // less one if every row sums to 1.
   std::optional<int> dimension = {};
 };
 

@@ -14,6 +14,13 @@ bool IsOnSimplex(const double* row, size_t bins) {
              0.0051 * static_cast<double>(std::min<size_t>(bins, 6));
 }
 
+bool AreShares(const Points& x) {
+  bool shares = x.dimensions() > 1;
+  for (size_t i = 0; shares && i < x.size(); ++i)
+    shares = IsOnSimplex(x.row(i), x.dimensions());
+  return shares;
+}
+
 SimplexChart::SimplexChart(std::vector<size_t> order)
     : order_(std::move(order)) {
   for (size_t k = 1; k < bins(); ++k) norms_[k] = 1 / std::sqrt(k * (k + 1));

@@ -16,6 +16,8 @@ using Shares = std::array<double, kMaxGridDimensions + 1>;
 
 // Allowing for shares that were written with a few digits.
 bool IsOnSimplex(const double* row, size_t bins);
+// Whether that holds for every row, of two or more columns.
+bool AreShares(const Points& x);
 
 // Coordinates for the plane of the simplex in which lengths are the true ones
 // (Helmert's basis). Dropping the last share would stretch them, and make

@@ -10,18 +10,26 @@ namespace graphinfo {
 
 // What March() wrote, read between the nodes.
 struct TimeField {
-  // Infinite in an obstacle, and where no front came.
-  double TimeAt(const Place& place) const;
-  // The first to reach the place's cell.
-  int32_t SourceAt(const Place& place) const {
-    return SourceOf(medium.grid().NearestCell(place));
-  }
+  struct Arrival {
+    double time;     // Infinite in an obstacle, and where no front came.
+    int32_t source;  // Then -1.
+  };
+
+  // From the nodes around the place.
+  Arrival Interpolate(const Place& place) const;
+  // Also from any source close by, which may hold no node.
+  Arrival ArrivalAt(const Place& place) const;
+  // Whether the place is within a cell of the source, by a clear line.
+  bool IsBeside(const Place& place, int32_t source) const;
+  // Whether a short line crosses only cells faster than `slowest`.
+  bool IsClear(const Place& from, const Place& to, double slowest) const;
   int32_t SourceOf(size_t cell) const {
     return nearest.empty() ? 0 : nearest[cell];
   }
-  // The quickest way from a source to a place that has a finite time, in steps
-  // of under a cell. It stays in open cells, and always reaches the source.
-  absl::StatusOr<std::vector<Place>> PathTo(const Place& target,
+  // The quickest way to a place from the source that arrives there, in steps of
+  // about a cell or less. It stays in open cells, and always begins at a
+  // source.
+  absl::StatusOr<std::vector<Place>> PathTo(const Place& target, int32_t source,
                                             const Context& context) const;
 
   const Medium& medium;

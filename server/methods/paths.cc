@@ -5,6 +5,7 @@
 
 #include "core/paths/eikonal.h"
 #include "core/paths/shortest_path.h"
+#include "core/paths/simplex.h"
 #include "server/methods/memory.h"
 #include "server/methods/method.h"
 
@@ -136,7 +137,7 @@ absl::StatusOr<std::optional<GridValues>> ReadGrid(const char* field,
 }
 
 absl::StatusOr<EikonalInput> ReadInput(const v1::EikonalRequest& request,
-                                       Domain domain, Call& call) {
+                                       bool simplex, Call& call) {
   EikonalInput input{.sources = {nullptr, 0, 0}};
   ASSIGN_OR_RETURN(input.speed, ReadGrid("speed", request.has_speed(),
                                          request.speed(), call));
@@ -144,9 +145,24 @@ absl::StatusOr<EikonalInput> ReadInput(const v1::EikonalRequest& request,
                                            request.density(), call));
   ASSIGN_OR_RETURN(input.mask,
                    ReadGrid("mask", request.has_mask(), request.mask(), call));
+  // A table of one column is a line, if the sources are points on a line.
+  const Call::Size sources = call.SizeOf(request.sources());
+  const double extra = simplex ? 1 : 0;
+  const double given =
+      request.sources().shape_size() == 2 || sources.columns > 1
+          ? sources.columns
+      : sources.rows == 2 + extra ? 2 + extra
+                                  : 1 + extra;
+  for (std::optional<GridValues>* grid :
+       {&input.speed, &input.density, &input.mask}) {
+    if (!grid->has_value() || given != 1 + extra) continue;
+    GridValues& own = **grid;
+    if (own.shape.size() == 2 && std::ranges::min(own.shape) == 1)
+      own.shape = {own.shape[0] * own.shape[1]};
+  }
   size_t width = 0;
   for (const std::optional<GridValues>& grid : {input.speed, input.density}) {
-    if (grid) width = grid->shape.size() + (domain == Domain::kSimplex ? 1 : 0);
+    if (grid) width = grid->shape.size() + (simplex ? 1 : 0);
   }
   if (request.has_x()) {
     ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
@@ -182,6 +198,12 @@ absl::StatusOr<v1::EikonalResponse> RunEikonal(
       .independent = request.independent(),
       .trace = IfGiven(request.has_trace(), request.trace()),
       .max_cells = call.memory_limit() / BytesPerCell(request, call)};
+  ASSIGN_OR_RETURN(
+      const EikonalInput input,
+      ReadInput(request, request.domain() == v1::DOMAIN_SIMPLEX, call));
+  // Shares have no density in a box.
+  if (input.samples && AreShares(*input.samples))
+    options.domain = Domain::kSimplex;
   call.Read(
       "domain", request.domain(),
       {{v1::DOMAIN_BOX, Domain::kBox}, {v1::DOMAIN_SIMPLEX, Domain::kSimplex}},
@@ -194,8 +216,7 @@ absl::StatusOr<v1::EikonalResponse> RunEikonal(
   } else if (request.has_gamma()) {
     return Invalid("gamma: turns a density into a speed, and a speed is given");
   }
-  ASSIGN_OR_RETURN(const EikonalInput input,
-                   ReadInput(request, options.domain, call));
+
   ASSIGN_OR_RETURN(const EikonalSolution solution,
                    Eikonal(input, options, call.context()));
 

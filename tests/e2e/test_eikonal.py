@@ -255,6 +255,41 @@ def test_scaled_graph_lengths_approach_the_travel_time(client, domain):
     np.testing.assert_allclose(estimated.target_times, limit, rtol=0.03)
 
 
+def test_each_path_comes_straight_from_the_nearest_source(client):
+    rng = np.random.default_rng(2)
+    for count, spacing in (2, [1, 1]), (12, [1, 1]), (5, [1, 3]):
+        sources, targets = (rng.uniform(0, 40, (m, 2)) * spacing for m in (count, 300))
+        found = client.eikonal(np.ones((41, 41)), sources=sources, targets=targets, spacing=spacing)
+        ranges = distance(targets[:, None], sources)
+        np.testing.assert_allclose(found.to_frame()["target_times"], ranges.min(axis=1), atol=0.2)
+        for path, own in zip(found.paths, ranges, strict=True):
+            assert own[path.source] == pytest.approx(path.length, abs=0.2)
+            assert length(path) == pytest.approx(path.length, rel=0.05, abs=0.2)
+    hidden = client.eikonal(np.ones((9, 1)), sources=[[4.1], [4.5], [4.9]], targets=[[4.5]])
+    assert (hidden.time, hidden.paths[0].source) == (0, 1)
+
+
+def test_copies_rounding_and_an_outlier_leave_the_density_alone(client):
+    x = np.random.default_rng(0).normal(size=(5000, 2))
+    truth = 2 * np.sqrt(2 * np.pi) * np.exp(np.linspace(0, 1, 999) ** 2 / 4).mean()
+    # A kernel that hides steps of half a standard deviation also widens the law by a tenth.
+    cases = (
+        (x, 0.06),
+        (np.r_[x, x, x], 0.06),
+        (np.r_[x, [[999, 999]]], 0.06),
+        ((2 * x).round() / 2, 0.1),
+    )
+    for sample, tolerance in cases:
+        found = client.eikonal(x=sample, sources=[-1, 0], targets=[1, 0])
+        assert found.time == pytest.approx(truth, rel=tolerance)
+
+
+def test_shares_are_taken_to_be_on_the_simplex(client):
+    x = np.random.default_rng(0).dirichlet([3, 3, 3], 500)
+    assert client.eikonal(x=x, sources=x[0]).provenance.options["domain"] == "simplex"
+    assert client.shortest_path(np.c_[x, 0 * x], source=0).provenance.options["dimension"] == "2"
+
+
 def with_cell(value):
     speed = np.ones((4, 5))
     speed[2, 3] = value
@@ -281,8 +316,8 @@ def with_cell(value):
             {"speed": np.ones((4, 4)), "domain": "simplex", "sources": [0.5, 0.5, 0.5]},
             "outside the simplex",
         ),
-        ({"speed": None, "x": np.eye(2), "shape": 38_000}, "the memory limit allows"),
-        ({"speed": None, "x": np.eye(2), "spacing": 1e-7}, "the limit is 1500000000 cells"),
+        ({"speed": None, "x": 2 * np.eye(2), "shape": 38_000}, "the memory limit allows"),
+        ({"speed": None, "x": 2 * np.eye(2), "spacing": 1e-7}, "the limit is 1500000000 cells"),
     ],
 )
 def test_errors_name_their_cause(start_server, fields, message):

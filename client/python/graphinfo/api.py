@@ -821,7 +821,7 @@ class Methods:
             all_distances: With targets or pairwise, find the distance to every row too.
             trace: Return the paths; if not given, when there are at most 1,000.
             dimension: The d of the scaling, if the points lie on a surface. If not given, the
-                number of columns, less one where every row sums to 1.
+                columns that vary, less one where every row sums to 1.
             seed: The seed of any `sample` input.
         """
         result: ShortestPathResult = self._call("ShortestPath", locals())
@@ -861,7 +861,7 @@ class Methods:
             spacing: Between nodes, for each axis or for all. If not given, 1, or for x what
                 spans it.
             origin: The coordinates of the first node. If not given, 0, or for x its least.
-            domain: Where fronts travel. Default: box.
+            domain: Where fronts travel; simplex if the rows of x sum to 1. Default: box.
                 "box": The grid's box.
                 "simplex": Histograms of 2 to 6 bins, as points whose shares sum to 1. A grid
                     has an axis from 0 to 1 for each bin but the last.

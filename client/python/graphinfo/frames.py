@@ -34,12 +34,27 @@ def _frame(fields: dict[str, Any], inputs: dict[str, Table], name: str) -> pd.Da
     return pd.DataFrame(values, _index(fields, inputs, name), pairs.get(name, columns))
 
 
+def _travel_times(fields: dict[str, Any]) -> pd.DataFrame:
+    """A row for each target, or else for each node; with a column for each front."""
+    name = "target_times" if "target_times" in fields else "travel_time"
+    d = 1 if name == "target_times" else len(fields["spacing"])
+    times, columns = fields[name], {}
+    if name == "travel_time":
+        for j, index in enumerate(np.indices(times.shape[-d:])):
+            columns[f"axis_{j}"] = fields["origin"][j] + fields["spacing"][j] * index.ravel()
+        columns |= {k: fields[k].ravel() for k in ("density", "nearest_source") if k in fields}
+    fronts = {f"_{i}": t for i, t in enumerate(times)} if times.ndim > d else {"": times}
+    return pd.DataFrame(columns | {name + suffix: t.ravel() for suffix, t in fronts.items()})
+
+
 def to_frame(fields: dict[str, Any], inputs: dict[str, Table], name: str | None) -> pd.DataFrame:
     arrays = [key for key, value in fields.items() if isinstance(value, np.ndarray)]
     if name is not None:
         if name not in arrays:
             raise InvalidInput(f"{name!r} is not one of the arrays: {', '.join(arrays) or 'none'}")
         return _frame(fields, inputs, name)
+    if "travel_time" in fields:
+        return _travel_times(fields)
     if "value" in fields or not arrays:
         return pd.DataFrame([{key: v for key, v in fields.items() if np.isscalar(v)}])
     rows = len(fields[arrays[0]])

@@ -48,6 +48,8 @@ def eikonal(result: Any, ax: Axes, columns: Sequence[Any] = (0, 1), levels: int 
     if len({str(j) for j in columns} & {str(j) for j in range(d)}) != 2 or len(columns) != 2:
         raise InvalidInput(f"columns: give two axes of the grid, from 0 to {d - 1}")
     axes = [int(j) for j in columns]
+    if min(time.shape[j] for j in axes) < 2:
+        raise InvalidInput("columns: an axis with one node cannot be drawn")
     start = np.unravel_index(time.argmin(), time.shape)
 
     def cut(grid: NDArray[Any]) -> NDArray[Any]:
@@ -72,10 +74,11 @@ def eikonal(result: Any, ax: Axes, columns: Sequence[Any] = (0, 1), levels: int 
     heights = np.unique(np.quantile(fronts.compressed(), np.arange(1, levels + 1) / (levels + 1)))
     ax.contour(*plane, fronts, heights, colors="0.35", linewidths=0.6)
     for path in result.paths:
-        ax.plot(*project(path.points).T, "-x", color="C3", markevery=[-1] * bool(len(path.points)))
-    if "sources" in result.inputs:
-        width = d + (result.provenance.options["domain"] == "simplex")
-        ax.plot(*project(result.inputs["sources"].values.reshape(-1, width)).T, "o", color="C3")
+        ax.plot(*project(path.points).T, color="C3")
+    width = d + (result.provenance.options["domain"] == "simplex")
+    for field, marker in ("sources", "o"), ("targets", "x"):
+        if field in result.inputs:
+            ax.plot(*project(result.inputs[field].values.reshape(-1, width)).T, marker, color="C3")
 
     names = result.inputs["x"].columns if "x" in result.inputs else []
     if triangle:
