@@ -1,5 +1,6 @@
 """Shortest paths and fast marching, beside SciPy, eikonalfm and scikit-fmm."""
 
+import os
 import subprocess
 from collections.abc import Iterator
 from functools import partial
@@ -16,8 +17,8 @@ from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import cKDTree
 
 
-def local(settings: Settings, threads: int = 2) -> graphinfo.Client:
-    return graphinfo.local(program=settings.build / "bin/graphinfo-server", threads=threads)
+def local(settings: Settings) -> graphinfo.Client:
+    return graphinfo.local(program=settings.build / "bin/graphinfo-server", threads=2)
 
 
 def peak_bytes(settings: Settings, method: str, *flags: str, **arrays: np.ndarray) -> float:
@@ -152,7 +153,8 @@ def rough(kind: str, settings: Settings) -> Row:
 
     start = np.ones((61 * 45,) * 2)
     start[61 * 45 // 2, 61 * 45 // 2] = 0
-    reference = skfmm.travel_time(start, split(45), 1 / 45)[22::45, 22::45]
+    order = 1 if "contrast" in kind else 2  # There its second order gives NaN.
+    reference = skfmm.travel_time(start, split(45), 1 / 45, order=order)[22::45, 22::45]
     gaps = []
     for count in 1, 3, 9:
         found = race(split(count), 1 / count, True, settings)[1::2]
@@ -180,11 +182,11 @@ def memory(n: int, d: int, settings: Settings) -> Row:
 def independent(settings: Settings) -> Row:
     speed = gradient(700, 2)[0]
     sources = np.random.default_rng(settings.seed).uniform(0, 699, (8, 2))
+    cores = sorted(os.sched_getaffinity(0))
     seconds = []
-    for threads in 1, 2:
-        with local(settings, threads) as client:
-            runs = [client.eikonal(speed, sources=sources, independent=True) for _ in range(3)]
-            seconds.append(min(run.provenance.compute_seconds for run in runs))
+    for allowed in cores[:1], cores:
+        os.sched_setaffinity(0, allowed)
+        seconds.append(ours(settings, "eikonal", "--independent", speed=speed, sources=sources)[0])
     one, two = seconds
     return Row(f"{one:.2f} s on one thread, {two:.2f} s on two", "1.6x", one / two >= 1.6)
 
