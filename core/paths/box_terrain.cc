@@ -142,9 +142,12 @@ class Box : public Terrain {
         if (node[j] == 0 || node[j] + 1 == grid_.shape()[j]) share[i] /= 2;
       }
     }));
-    ASSIGN_OR_RETURN(
-        GridDensity estimate,
-        EstimateDensity(x, grid_, share, {options.bandwidth}, context));
+    GridDensityOptions asked{options.bandwidth, false, options.chosen_shape};
+    // Tails make a box's peak sharp, and few axes can afford to resolve it.
+    if (width() < kMaxGridDimensions)
+      asked.max_crowding = width() <= 3 ? 0.12 : 0.2;
+    ASSIGN_OR_RETURN(GridDensity estimate,
+                     EstimateDensity(x, grid_, share, asked, context));
     density = std::move(estimate.values);
     bandwidth = std::move(estimate.bandwidth);
     return context.ParallelEach(grid_.cells(), 1, [&](size_t i) {

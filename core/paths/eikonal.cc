@@ -40,6 +40,31 @@ absl::Status CheckInput(const EikonalInput& input,
                        : absl::OkStatus();
 }
 
+// A grid for samples that is left to us is refined until it resolves them.
+absl::StatusOr<std::unique_ptr<Terrain>> MakeTerrain(const EikonalInput& input,
+                                                     EikonalOptions options,
+                                                     Context& context) {
+  constexpr double kMostChosenCells = 2e7;
+  const bool box = options.domain == Domain::kBox;
+  const auto make = box ? BoxTerrain : SimplexTerrain;
+  if (!input.samples || input.mask || !options.shape.empty() ||
+      !options.spacing.empty())
+    return make(input, options, context);
+  const size_t d = input.samples->dimensions() - (box ? 0 : 1);
+  options.chosen_shape = true;
+  for (int32_t nodes = DefaultNodes(options.domain, d);;) {
+    options.shape = {nodes};
+    auto terrain = make(input, options, context);
+    if (!absl::IsOutOfRange(terrain.status())) return terrain;
+    nodes += nodes / 2;
+    if (std::pow(nodes, d) > std::min(kMostChosenCells, options.max_cells)) {
+      return Invalid("x: even with ", options.shape[0], " nodes an axis, ",
+                     terrain.status().message(),
+                     "; choose the grid yourself, or use ShortestPath");
+    }
+  }
+}
+
 absl::StatusOr<std::vector<Place>> Locate(const Points& points,
                                           const Terrain& terrain) {
   if (points.dimensions() != terrain.width()) {
@@ -157,10 +182,8 @@ absl::StatusOr<EikonalSolution> Eikonal(const EikonalInput& input,
                                         const EikonalOptions& options,
                                         Context& context) {
   RETURN_IF_ERROR(CheckInput(input, options, context));
-  ASSIGN_OR_RETURN(
-      const std::unique_ptr<Terrain> terrain,
-      (options.domain == Domain::kBox ? BoxTerrain : SimplexTerrain)(
-          input, options, context));
+  ASSIGN_OR_RETURN(const std::unique_ptr<Terrain> terrain,
+                   MakeTerrain(input, options, context));
   ASSIGN_OR_RETURN(const std::vector<Place> sources,
                    Locate(input.sources, *terrain));
   std::vector<Place> targets;

@@ -48,6 +48,8 @@ struct EikonalOptions {
   std::optional<bool> trace = {};
   // What memory allows.
   double max_cells = kMaxGridCells;
+  // Set by Eikonal() where `shape` is its own choice, and may be refined.
+  bool chosen_shape = false;
 };
 
 struct EikonalSolution {
@@ -66,7 +68,7 @@ struct EikonalSolution {
   std::vector<double> bandwidth = {};
 };
 
-// The nodes along each axis for samples, if no shape is given.
+// The nodes along each axis that are tried first for samples.
 int32_t DefaultNodes(Domain domain, size_t dimensions);
 
 // The least time from the sources to each node and target:

@@ -63,6 +63,7 @@ class Estimator {
   absl::StatusOr<std::vector<double>> Bin(const Points& x) {
     const size_t d = grid_.dimensions();
     Place mean{};
+    for (const int32_t size : grid_.shape()) slices_.emplace_back(size);
     absl::flat_hash_map<size_t, double> copies(x.size());
     std::vector<double> spread(d);
     RETURN_IF_ERROR(context_.SerialEach(x.size(), 8, [&](size_t i) {
@@ -74,9 +75,12 @@ class Estimator {
       }
       const uint32_t cell = grid_.NearestCell(place);
       ++counts_[cell];
-      selves_[cell] += 2 * copies[absl::Hash<Place>()(place)]++ + 1;
+      const double earlier = copies[absl::Hash<Place>()(place)]++;
+      selves_[cell] += 2 * earlier + 1;
+      distinct_ += earlier == 0 ? 1 : 0;
       ++inside_;
       for (size_t j = 0; j < d; ++j) {
+        if (earlier == 0) ++slices_[j][std::lround(place[j])];
         const double before = place[j] - mean[j];
         mean[j] += before / inside_;
         spread[j] += before * (place[j] - mean[j]);
@@ -91,8 +95,13 @@ class Estimator {
     return spread;
   }
 
-  // The share of the points that are in the fullest cell, beyond a handful.
-  double Crowding() const { return (std::ranges::max(counts_) - 5) / inside_; }
+  // The share of distinct points, beyond a handful, in the fullest slice.
+  double Crowding() const {
+    double most = 0;
+    for (const std::vector<double>& slices : slices_)
+      most = std::max(most, std::ranges::max(slices));
+    return (most - 5) / distinct_;
+  }
 
   absl::Status Smooth(const std::vector<double>& bandwidth) {
     for (auto [in, out] : {std::pair{std::as_const(counts_).data(), &points_},
@@ -163,6 +172,8 @@ class Estimator {
   std::vector<double> counts_;
   // Pairs of a point and a copy of it, which cross-validation leaves out.
   std::vector<double> selves_;
+  std::vector<std::vector<double>> slices_;  // Of distinct points.
+  double distinct_ = 0;
   double inside_ = 0;
   Buffer<double> points_;  // The counts, blurred.
   Buffer<double> mass_;    // The shares, blurred.
@@ -185,14 +196,17 @@ absl::StatusOr<GridDensity> EstimateDensity(const Points& x, const Grid& grid,
     return Invalid("bandwidth: give one positive value, or one for each axis");
   Estimator estimator(grid, share, context);
   ASSIGN_OR_RETURN(std::vector<double> spread, estimator.Bin(x));
+  if (estimator.Crowding() > options.max_crowding) {
+    const std::string cause =
+        absl::StrCat(std::lround(100 * estimator.Crowding()),
+                     "% of the samples lie in one slice of cells, so the grid "
+                     "is too coarse for their density");
+    if (options.strict) return absl::OutOfRangeError(cause);
+    context.Warn("coarse_grid", cause);
+  }
   if (bandwidth.empty()) {
     ASSIGN_OR_RETURN(
         bandwidth, estimator.ChooseBandwidth(std::move(spread), options.round));
-  }
-  if (estimator.Crowding() > 0.2) {
-    context.Warn("coarse_grid",
-                 "over a fifth of the samples share one cell, so the grid is "
-                 "too coarse for their density; set origin, spacing and shape");
   }
   RETURN_IF_ERROR(estimator.Smooth(bandwidth));
   ASSIGN_OR_RETURN(Buffer<double> values, estimator.Density(x.size()));

@@ -16,6 +16,11 @@ struct GridDensityOptions {
   std::vector<double> bandwidth = {};
   // Whether a chosen bandwidth must be the same along every axis.
   bool round = false;
+  // Whether a grid that is too coarse is OUT_OF_RANGE, and not only a warning.
+  bool strict = false;
+  // It is too coarse if one slice of cells holds more than this of the points.
+  // For a Gaussian, these are cells of two thirds of a standard deviation.
+  double max_crowding = 0.27;
 };
 
 struct GridDensity {

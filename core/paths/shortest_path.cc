@@ -210,14 +210,16 @@ void SetScale(size_t rows, size_t distinct, const ShortestPathOptions& options,
   if (options.graph == GraphKind::kComplete)
     lengths.constant = PathConstant(lengths.dimension, options.gamma);
   if (!lengths.constant) return;
-  lengths.scale = std::pow(distinct, (options.gamma - 1) / lengths.dimension) /
-                  *lengths.constant;
-  if (distinct == rows || options.gamma == 1) return;
-  context.Warn("copies",
-               absl::StrCat("only ", distinct, " of the ", rows,
-                            " rows are distinct. The distances are exact, but "
-                            "the scaled ones count each point once, and have "
-                            "no limit if the copies come from rounding"));
+  if (distinct == rows || options.gamma == 1) {
+    lengths.scale = std::pow(rows, (options.gamma - 1) / lengths.dimension) /
+                    *lengths.constant;
+    return;
+  }
+  context.Warn(
+      "copies",
+      absl::StrCat("only ", distinct, " of the ", rows,
+                   " rows are distinct, so they are no sample of a density. "
+                   "The distances are exact, and there are no scaled ones"));
 }
 
 }  // namespace

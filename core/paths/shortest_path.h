@@ -47,7 +47,7 @@ struct PathLengths {
   int dimension = 0;
   // C(d, gamma), where the theorem below applies and it is known,
   std::optional<double> constant = {};
-  // and n^((gamma - 1) / d) / C.
+  // and n^((gamma - 1) / d) / C, unless many rows are copies.
   std::optional<double> scale = {};
 };
 

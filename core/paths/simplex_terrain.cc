@@ -151,9 +151,11 @@ class Simplex : public Terrain {
     }
     Buffer<double> share(grid_.cells());
     RETURN_IF_ERROR(MeasureCells(share, context));
-    ASSIGN_OR_RETURN(GridDensity estimate,
-                     EstimateDensity(points, solver_grid_, share,
-                                     {options.bandwidth, true}, context));
+    ASSIGN_OR_RETURN(
+        GridDensity estimate,
+        EstimateDensity(points, solver_grid_, share,
+                        {options.bandwidth, true, options.chosen_shape},
+                        context));
     bandwidth = {estimate.bandwidth[0]};
     density = Buffer<double>(grid_.cells());
     RETURN_IF_ERROR(context.ParallelEach(grid_.cells(), 16, [&](size_t i) {

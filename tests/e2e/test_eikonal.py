@@ -284,6 +284,25 @@ def test_copies_rounding_and_an_outlier_leave_the_density_alone(client):
         assert found.time == pytest.approx(truth, rel=tolerance)
 
 
+def test_the_default_grid_resolves_heavy_tails_or_refuses_them(client):
+    law = stats.multivariate_t(np.zeros(3), df=1.5, seed=0)
+    line = np.linspace([-1, 0, 0], [1, 0, 0], 999)
+    ends = {"sources": line[0], "targets": line[-1]}
+    x = law.rvs(50_000)
+    assert client.eikonal(x=x, **ends).time == pytest.approx(
+        2 * np.mean(law.pdf(line) ** (-1 / 3)), rel=0.15
+    )
+    with pytest.raises(graphinfo.InvalidInput, match="too coarse"):
+        client.eikonal(x=x**3, **ends)
+
+
+def test_rounded_points_have_distances_but_no_scaled_ones(client):
+    x = np.random.default_rng(0).normal(size=(2000, 2)).round()
+    with pytest.warns(graphinfo.GraphinfoWarning, match="no scaled ones"):
+        found = client.shortest_path(x, source_points=[-1, 0], target_points=[1, 0])
+    assert (found.distance, found.scaled_distance) == (2, None)
+
+
 def test_shares_are_taken_to_be_on_the_simplex(client):
     x = np.random.default_rng(0).dirichlet([3, 3, 3], 500)
     assert client.eikonal(x=x, sources=x[0]).provenance.options["domain"] == "simplex"
