@@ -4,7 +4,8 @@ graphinfo_folder(client/cpp
   PRIVATE server_methods stubs)
 
 graphinfo_folder(client/io
-  SOURCES edge_list.cc files.cc graph_inputs.cc graphml.cc inputs.cc
+  SOURCES edge_list.cc files.cc graph_inputs.cc graph_sets.cc
+          graphml.cc inputs.cc
           matrix_market.cc missing.cc npy.cc plain_rows.cc records.cc table.cc
           table_layout.cc text.cc tu_folder.cc word_table.cc
   PUBLIC proto
@@ -13,7 +14,7 @@ set_source_files_properties(io/text.cc PROPERTIES COMPILE_OPTIONS -O3)
 
 graphinfo_folder(client/cli
   SOURCES commands.cc flags.cc job_commands.cc job_report.cc output.cc report.cc
-          vary.cc
+          text_tables.cc vary.cc
   PUBLIC client_cpp client_io
   PRIVATE absl::str_format)
 

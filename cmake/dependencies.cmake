@@ -16,3 +16,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto
   PATH_SUFFIXES share/grpc-proto REQUIRED)
+# The one build that both has locks and starts no threads until it is asked to.
+find_library(OPENBLAS_LIBRARY openblas PATH_SUFFIXES openblas-openmp REQUIRED)
+find_path(OPENBLAS_INCLUDE_DIR openblas_config.h
+  PATH_SUFFIXES openblas-openmp openblas REQUIRED)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)

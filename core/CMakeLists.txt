@@ -6,28 +6,31 @@ graphinfo_folder(core/base
   PUBLIC absl::function_ref absl::status absl::statusor absl::strings
   PRIVATE Boost::headers TBB::tbb)
 target_include_directories(core_base SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+# Each target costs build time, and every CPU with SSSE3 still in use has SSE4.
+target_compile_definitions(core_base PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 
 graphinfo_folder(core/linalg
-  SOURCES dense.cc whitening.cc
+  SOURCES blas_turn.cc decompositions.cc dense.cc lanczos.cc products.cc
+          sparse.cc vectors.cc whitening.cc
   PUBLIC core_base
-  PRIVATE Eigen3::Eigen)
+  PRIVATE Eigen3::Eigen hwy::hwy hwy::hwy_contrib ${OPENBLAS_LIBRARY})
+target_include_directories(core_linalg SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
 
 graphinfo_folder(core/spatial
   SOURCES ball_count.cc boruvka.cc kd_tree.cc lane_search.cc leaf_bounds.cc
           neighbors.cc spanning_tree.cc tile_search.cc tree_search.cc
   PUBLIC core_base
   PRIVATE absl::inlined_vector hwy::hwy)
-# Each target costs build time, and every CPU with SSSE3 still in use has SSE4.
-target_compile_definitions(core_spatial PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 
 graphinfo_folder(core/graph
-  SOURCES graph.cc
-  PUBLIC core_base)
+  SOURCES bit_graph.cc components.cc filter.cc fourier.cc graph.cc operators.cc
+          walk.cc
+  PUBLIC core_linalg)
 
 graphinfo_folder(core/models
-  SOURCES distribution.cc gaussian_mixture.cc
-  PUBLIC core_linalg
-  PRIVATE absl::inlined_vector)
+  SOURCES distribution.cc edge_sampler.cc gaussian_mixture.cc graph_model.cc
+  PUBLIC core_graph
+  PRIVATE absl::inlined_vector Boost::headers core_spatial)
 
 graphinfo_folder(core/information
   SOURCES ball_divergence.cc ball_ensemble.cc ball_entropy.cc broken_lines.cc
@@ -55,3 +58,11 @@ graphinfo_folder(core/paths
 graphinfo_folder(core/comparison
   SOURCES walk_entropy.cc
   PUBLIC core_graph)
+
+graphinfo_folder(core/gcn
+  SOURCES activation.cc capacity.cc degree_twin.cc depth_advice.cc
+          depth_profile.cc discriminant.cc embedding.cc gnn_limit.cc
+          gnn_stability.cc graph_tests.cc mixing.cc network.cc population.cc
+          probe.cc profiles.cc space.cc
+  PUBLIC core_models
+  PRIVATE absl::str_format)

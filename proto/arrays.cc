@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 
 namespace graphinfo {
 namespace {
@@ -71,6 +72,7 @@ void ArrayView::CopyTo(std::span<double> out, size_t first) const {
 }
 
 size_t ElementBytes(v1::DataType dtype) {
+  if (dtype == v1::DATA_TYPE_TEXT) return 1;
   return dtype == v1::DATA_TYPE_FLOAT32 || dtype == v1::DATA_TYPE_INT32 ? 4 : 8;
 }
 
@@ -103,7 +105,7 @@ absl::StatusOr<ArrayView> ViewOf(const v1::Array& array) {
         "give only one of values, integers, strings, raw, dataset_id and "
         "sample");
   }
-  if (!array.strings().empty())
+  if (!array.strings().empty() || array.dtype() == v1::DATA_TYPE_TEXT)
     return Invalid("holds text, where numbers are needed");
   if (array.has_dataset_id()) return Invalid("is a dataset; download it first");
 
@@ -142,6 +144,13 @@ absl::StatusOr<std::vector<double>> ToDoubles(const v1::Array& array) {
 
 v1::Array RawArray(const v1::Layout& layout, std::string bytes) {
   v1::Array array;
+  if (layout.dtype() == v1::DATA_TYPE_TEXT && !bytes.empty()) {
+    bytes.pop_back();
+    for (const absl::string_view text : absl::StrSplit(bytes, '\0'))
+      array.add_strings(text.data(), text.size());
+    array.add_shape(array.strings_size());
+    return array;
+  }
   *array.mutable_shape() = layout.shape();
   array.set_dtype(layout.dtype());
   array.set_raw(std::move(bytes));

@@ -39,6 +39,7 @@ absl::StatusOr<size_t> LayoutBytes(const v1::Layout& layout);
 absl::StatusOr<ArrayView> ViewOf(const v1::Array& array);
 absl::StatusOr<std::vector<double>> ToDoubles(const v1::Array& array);
 
+// Text becomes strings.
 v1::Array RawArray(const v1::Layout& layout, std::string bytes);
 
 template <typename T>

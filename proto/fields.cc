@@ -14,6 +14,8 @@ namespace {
 
 using Field = pb::FieldDescriptor;
 
+constexpr int64_t kMaxListed = 100'000;
+
 std::string Snake(absl::string_view name) {
   return absl::StrReplaceAll(
       absl::AsciiStrToLower(absl::StripAsciiWhitespace(name)), {{"-", "_"}});
@@ -130,14 +132,36 @@ std::optional<double> NumberOf(const std::string& text) {
   return read && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
+absl::StatusOr<std::vector<std::string>> ExpandRange(const std::string& text,
+                                                     int64_t most) {
+  const std::pair<std::string, std::string> ends =
+      absl::StrSplit(text, absl::MaxSplits("..", 1));
+  int32_t first = 0;
+  int32_t last = 0;
+  if (!absl::SimpleAtoi(ends.first, &first) ||
+      !absl::SimpleAtoi(ends.second, &last))
+    return std::vector{text};
+  if (last < first) return Invalid("the range ", text, " runs backwards");
+  if (int64_t{last} - first >= most)
+    return TooLarge("has more values than the limit of ", most);
+  std::vector<std::string> values;
+  for (int64_t value = first; value <= last; ++value)
+    values.push_back(absl::StrCat(value));
+  return values;
+}
+
 absl::Status SetField(const FieldPath& path, const std::string& text,
                       pb::Message& message) {
   pb::Message& holder = Holder(path, message);
   const Field& field = *path.back();
   if (!field.is_repeated()) return Put(holder, field, text);
   holder.GetReflection()->ClearField(&holder, &field);
-  for (const absl::string_view item : absl::StrSplit(text, ','))
-    RETURN_IF_ERROR(Put(holder, field, std::string(item)));
+  for (const absl::string_view item : absl::StrSplit(text, ',')) {
+    ASSIGN_OR_RETURN(const std::vector<std::string> values,
+                     ExpandRange(std::string(item), kMaxListed));
+    for (const std::string& value : values)
+      RETURN_IF_ERROR(Put(holder, field, value));
+  }
   return absl::OkStatus();
 }
 

@@ -31,4 +31,8 @@ std::optional<double> NumberOf(const std::string& text);
 absl::Status SetField(const FieldPath& path, const std::string& text,
                       pb::Message& message);
 
+// The whole numbers of "1..5", or else the text itself.
+absl::StatusOr<std::vector<std::string>> ExpandRange(const std::string& text,
+                                                     int64_t most);
+
 }  // namespace graphinfo

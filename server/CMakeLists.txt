@@ -8,9 +8,10 @@ graphinfo_folder(server/datasets
   PRIVATE OpenSSL::Crypto)
 
 graphinfo_folder(server/methods
-  SOURCES call.cc comparison.cc dependence.cc graphs.cc information.cc labels.cc
-          models.cc paths.cc registry.cc samples.cc spatial.cc
-  PUBLIC core_comparison core_information core_models core_paths
+  SOURCES call.cc comparison.cc dependence.cc depth.cc filters.cc
+          graph_models.cc graphs.cc information.cc labels.cc limits.cc models.cc
+          node_tables.cc paths.cc registry.cc samples.cc spatial.cc
+  PUBLIC core_comparison core_gcn core_information core_models core_paths
          server_datasets
   PRIVATE absl::str_format)
 

@@ -18,7 +18,8 @@ graphinfo_folder(tests/support SOURCES clouds.cc PUBLIC core_base)
 
 graphinfo_test(base_test
   SOURCES core/base/order_test.cc core/base/random_test.cc
-  LINKS tests_support TBB::tbb)
+          core/linalg/kernels_test.cc
+  LINKS core_graph tests_support hwy::hwy TBB::tbb)
 
 graphinfo_test(spatial_test
   SOURCES core/spatial/ball_count_test.cc core/spatial/neighbors_test.cc

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "client/io/graph_inputs.h"
+#include "client/io/graph_sets.h"
 
 namespace graphinfo {
 namespace {
@@ -35,14 +35,28 @@ Flag Describe(std::string name, FieldPath path) {
       absl::StrAppend(&flag.help, "\n", ChoiceName(choice), ": ",
                       CommentOn(*choice));
   }
-  if (field.is_repeated()) flag.value_name += ",...";
+  if (field.is_repeated()) flag.value_name += IsGraph(field) ? "S" : ",...";
   return flag;
+}
+
+void AddFlags(const pb::Descriptor& message, const std::string& prefix,
+              FieldPath path, std::vector<Flag>& flags);
+
+// The help's footer describes these once for all inputs.
+void AddSampleFlags(const std::string& name, FieldPath path,
+                    std::vector<Flag>& flags) {
+  path.push_back(path.back()->message_type()->FindFieldByName("sample"));
+  const size_t first = flags.size();
+  AddFlags(*path.back()->message_type(), name + ".sample.", path, flags);
+  for (Flag& flag : std::span(flags).subspan(first)) flag.listed = false;
 }
 
 // The file gives the other fields.
 void AddGraphFlags(const std::string& name, const FieldPath& path,
                    std::vector<Flag>& flags) {
   flags.push_back(Describe(name, path));
+  if (path.back()->is_repeated()) return;
+  AddSampleFlags(name, path, flags);
   for (const char* part : {"nodes", "directed", "sum_repeats"}) {
     FieldPath longer = path;
     longer.push_back(v1::Graph::descriptor()->FindFieldByName(part));
@@ -66,12 +80,8 @@ void AddFlags(const pb::Descriptor& message, const std::string& prefix,
       continue;
     }
     flags.push_back(Describe(name, path));
-    if (!IsArray(field)) continue;
-    FieldPath to_sample = path;
-    to_sample.push_back(v1::Array::descriptor()->FindFieldByName("sample"));
-    const size_t first = flags.size();
-    AddFlags(*v1::Sample::descriptor(), name + ".sample.", to_sample, flags);
-    for (Flag& flag : std::span(flags).subspan(first)) flag.listed = false;
+    flags.back().listed = !name.starts_with("model1.");
+    if (IsArray(field) && path.size() == 1) AddSampleFlags(name, path, flags);
   }
 }
 
@@ -95,6 +105,7 @@ std::vector<Flag> FlagsOf(const pb::Descriptor& request) {
 absl::StatusOr<std::vector<std::string>> FillRequest(
     std::span<const Flag> flags, const ReadOptions& options,
     pb::Message& request) {
+  std::vector<std::string> summaries;
   std::vector<Input> inputs;
   std::vector<v1::Array*> targets;
   std::vector<std::pair<GraphInput, v1::Graph*>> graphs;
@@ -105,6 +116,17 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
       return Invalid("--drop-missing: would take rows out of the grid ",
                      flag.name);
     pb::Message& message = Holder(flag.path, request);
+    if (IsGraph(flag.field()) && flag.field().is_repeated()) {
+      pb::RepeatedPtrField<v1::Graph> set;
+      ASSIGN_OR_RETURN(const std::string summary,
+                       LoadGraphs({flag.name, *flag.value}, options, set));
+      for (v1::Graph& graph : set)
+        static_cast<v1::Graph*>(
+            message.GetReflection()->AddMessage(&message, &flag.field()))
+            ->Swap(&graph);
+      summaries.push_back(absl::StrCat(flag.name, ": ", summary));
+      continue;
+    }
     if (IsGraph(flag.field())) {
       graphs.emplace_back(
           GraphInput{flag.name, *flag.value},
@@ -121,7 +143,10 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
     }
     if (IsArray(flag.field())) {
       inputs.push_back(
-          {flag.name, *flag.value, flag.field().name() == "labels"});
+          {flag.name, *flag.value,
+           flag.name == "labels" || flag.name == "split",
+           flag.path.size() == 1 &&
+               request.GetDescriptor()->FindFieldByName("graph") != nullptr});
       targets.push_back(static_cast<v1::Array*>(
           message.GetReflection()->MutableMessage(&message, &flag.field())));
       continue;
@@ -129,7 +154,6 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
     RETURN_IF_ERROR(
         At("--" + flag.name, SetField(flag.path, *flag.value, request)));
   }
-  std::vector<std::string> summaries;
   for (const auto& [input, graph] : graphs) {
     ASSIGN_OR_RETURN(const std::string summary,
                      LoadGraph(input, options, *graph));
@@ -148,7 +172,11 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
       return Invalid("--", inputs[i].field,
                      ": give it or its sample, not both");
     *targets[i] = std::move(loaded[i].array);
-    summaries.push_back(absl::StrCat(inputs[i].field, ": ", loaded[i].summary));
+    // A few numbers of a model need no echo.
+    if (inputs[i].field.find('.') == std::string::npos ||
+        loaded[i].summary.find(" of ") != std::string::npos)
+      summaries.push_back(
+          absl::StrCat(inputs[i].field, ": ", loaded[i].summary));
   }
   return summaries;
 }

@@ -12,11 +12,10 @@
 #include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
 #include "client/cli/flags.h"
+#include "client/cli/text_tables.h"
 
 namespace graphinfo {
 namespace {
-
-using Lines = std::vector<std::vector<std::string>>;
 
 // With `exact`, a number has the fewest digits that read back the same.
 std::string CellText(const v1::Column& column, int row, bool exact) {
@@ -31,29 +30,6 @@ std::string CellText(const v1::Column& column, int row, bool exact) {
   std::array<char, 32> digits{};
   return {digits.data(),
           std::to_chars(digits.begin(), digits.end(), value).ptr};
-}
-
-std::string CsvText(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text = absl::StrCat("'", text);
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
-}
-
-std::string Aligned(const Lines& lines) {
-  std::vector<int> widths;
-  for (const auto& line : lines) {
-    widths.resize(std::max(widths.size(), line.size()));
-    for (size_t i = 0; i < line.size(); ++i)
-      widths[i] = std::max<int>(widths[i], line[i].size());
-  }
-  std::string text;
-  for (const auto& line : lines) {
-    for (size_t i = 0; i < line.size(); ++i)
-      absl::StrAppendFormat(&text, "%-*s  ", widths[i], line[i]);
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
 }
 
 std::string StateOf(const v1::Job& job) {
@@ -85,9 +61,9 @@ std::string CsvOf(const v1::Table& table, bool with_header) {
   std::string text;
   for (int row = with_header ? -1 : 0; row < RowsOf(table); ++row) {
     for (const v1::Column& column : table.columns()) {
-      text += row < 0 ? CsvText(column.name())
+      text += row < 0 ? CsvCell(column.name())
               : column.type() == v1::COLUMN_TYPE_TEXT
-                  ? CsvText(column.texts(row))
+                  ? CsvCell(column.texts(row))
                   : CellText(column, row, true);
       text += ',';
     }

@@ -23,7 +23,12 @@ constexpr char kArrayHelp[] =
 constexpr char kGraphHelp[] =
     R"(A GRAPH is an edge list (FILE, or FILE:source,target,weight), an adjacency
 matrix, Matrix Market, GraphML, or a graph in a TU folder (FOLDER:1). The nodes
-are FILE or FILE:column.)";
+are FILE or FILE:column. In its place, --NAME.sample.n and --NAME.sample.model.*
+draw one as sample-graph does.)";
+
+constexpr char kGraphsHelp[] =
+    R"(GRAPHS are a folder of graph files, FILE,FILE, or a TU folder: all of it,
+FOLDER:1..50 or FOLDER:label=1. --model1.* are the same flags as --model0.*.)";
 
 constexpr char kSweepHelp[] =
     R"(graphinfo sweep entropy --x wine.csv --vary k=1,2,5 --repeats 10
@@ -199,9 +204,12 @@ class CommandLine {
       CLI::App* parser = parent.add_subcommand(KebabCase(method->name()),
                                                Wrap(CommentOn(*method)));
       parser->group("Methods");
-      parser->footer(method->input_type()->FindFieldByName("graph") != nullptr
-                         ? kGraphHelp
-                         : kArrayHelp);
+      std::string footer = kArrayHelp;
+      if (method->input_type()->FindFieldByName("graph") != nullptr)
+        absl::StrAppend(&footer, "\n\n", kGraphHelp);
+      if (method->input_type()->FindFieldByName("graphs0") != nullptr)
+        absl::StrAppend(&footer, "\n\n", kGraphsHelp);
+      parser->footer(footer);
       parser->preparse_callback([this, method, parser](size_t) {
         flags_ = FlagsOf(*method->input_type());
         for (Flag& flag : flags_) AddFlag(*parser, flag);

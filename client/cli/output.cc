@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "client/cli/report.h"
+#include "client/cli/text_tables.h"
 #include "client/io/files.h"
 #include "client/io/npy.h"
 #include "proto/arrays.h"
@@ -43,6 +44,13 @@ absl::Status SaveArrays(pb::Message& response,
                         const std::filesystem::path& folder,
                         ArrayFormat format) {
   for (const auto& [path, array] : ArraysIn(response)) {
+    if (!array->strings().empty()) {
+      std::string text;
+      for (const std::string& cell : array->strings())
+        absl::StrAppend(&text, CsvCell(cell), "\n");
+      RETURN_IF_ERROR(WriteFile(folder / (path + ".csv"), {text}));
+      continue;
+    }
     ASSIGN_OR_RETURN(const ArrayView view, ViewOf(*array));
     RETURN_IF_ERROR(format == ArrayFormat::kNpy
                         ? WriteNpy(folder / (path + ".npy"), view)

@@ -4,11 +4,16 @@
 #include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
+#include <utility>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "client/cli/text_tables.h"
 #include "proto/arrays.h"
+#include "proto/fields.h"
 
 namespace graphinfo {
 namespace {
@@ -34,6 +39,8 @@ std::string ScalarText(const pb::Message& message, const Field& field,
     return index < 0 ? reflection.GetString(message, &field)
                      : reflection.GetRepeatedString(message, &field, index);
   }
+  if (field.enum_type() != nullptr && index < 0)
+    return ShortName(*reflection.GetEnum(message, &field));
   std::string text;
   pb::TextFormat::PrintFieldValueToString(message, &field, index, &text);
   return text;
@@ -42,6 +49,13 @@ std::string ScalarText(const pb::Message& message, const Field& field,
 std::string ArrayText(const v1::Array& array) {
   const absl::StatusOr<ArrayView> view = ViewOf(array);
   std::string text = absl::StrJoin(array.shape(), " by ");
+  if (const int count = array.strings_size(); count > 0) {
+    const auto end =
+        array.strings().begin() + std::min<int>(count, kShownColumns);
+    return absl::StrCat(count, " values\n  ",
+                        absl::StrJoin(array.strings().begin(), end, ", "),
+                        end == array.strings().end() ? "" : " ...");
+  }
   if (!view.ok() || view->size() == 0) return text;
   const bool is_vector = array.shape_size() == 1;
   const size_t rows = is_vector ? 1 : array.shape(0);
@@ -58,6 +72,58 @@ std::string ArrayText(const v1::Array& array) {
   }
   if (rows > kShownRows) absl::StrAppendFormat(&text, "\n  %10s", "...");
   return text;
+}
+
+// Sentences are broken to stay beside the names.
+std::string Wrapped(const std::string& text, size_t margin) {
+  std::string out;
+  size_t column = margin;
+  for (const absl::string_view word : absl::StrSplit(text, ' ')) {
+    if (column > margin && column + word.size() > 80) {
+      out.back() = '\n';
+      out.append(column = margin, ' ');
+    }
+    absl::StrAppend(&out, word, " ");
+    column += word.size() + 1;
+  }
+  out.pop_back();
+  return out;
+}
+
+// The arrays from field `next` on that have a row for each depth or size, as
+// one table. Moves `next` past them.
+std::string TableText(const pb::Message& message, int& next) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  Lines lines(2);
+  for (size_t rows = 0; next < message.GetDescriptor()->field_count(); ++next) {
+    const Field& field = *message.GetDescriptor()->field(next);
+    if (!IsArray(field) || field.name() == "degree_profiles" ||
+        field.name() == "pooled_limit" || field.name() == "weights")
+      break;
+    const auto& array =
+        static_cast<const v1::Array&>(reflection.GetMessage(message, &field));
+    const std::vector<double> values =
+        ToDoubles(array).value_or(std::vector<double>());
+    if (values.empty()) continue;
+    if (rows == 0) lines.resize((rows = values.size()) + 2);
+    const size_t cut = field.name().rfind('_');
+    lines[0].push_back(
+        cut == std::string::npos ? "" : field.name().substr(0, cut + 1));
+    lines[1].push_back(field.name().substr(cut + 1));
+    const size_t width = values.size() / rows;
+    for (size_t i = 0; i < rows; ++i) {
+      lines[i + 2].push_back(absl::StrJoin(
+          std::span(values).subspan(i * width, width), " ",
+          [&](std::string* out, double value) {
+            *out +=
+                width == 2
+                    ? absl::StrFormat("%.2f", value)
+                    : absl::StrFormat(
+                          "%.*g", value == std::trunc(value) ? 10 : 3, value);
+          }));
+    }
+  }
+  return lines[1].empty() ? "" : absl::StrCat("\n", Aligned(lines), "\n");
 }
 
 std::string ProvenanceText(const v1::Provenance& provenance) {
@@ -89,6 +155,11 @@ void AddFields(const pb::Message& message, const std::string& indent,
                std::string& out) {
   const pb::Reflection& reflection = *message.GetReflection();
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
+    if (const Field& first = *message.GetDescriptor()->field(i);
+        IsArray(first) &&
+        (first.name() == "depths" || first.name() == "sizes" ||
+         first.name() == "deformations"))
+      out += TableText(message, i);
     const Field& field = *message.GetDescriptor()->field(i);
     const auto add = [&](const std::string& text) {
       absl::StrAppendFormat(&out, "%-*s %s\n", kNameWidth,
@@ -106,7 +177,8 @@ void AddFields(const pb::Message& message, const std::string& indent,
     } else if (field.has_presence() && !reflection.HasField(message, &field)) {
       continue;
     } else if (type == nullptr) {
-      add(ScalarText(message, field, -1));
+      if (message.GetDescriptor() != v1::Graph::descriptor())
+        add(Wrapped(ScalarText(message, field, -1), kNameWidth + 1));
     } else if (const pb::Message& part = reflection.GetMessage(message, &field);
                type == v1::Array::descriptor()) {
       add(ArrayText(static_cast<const v1::Array&>(part)));
@@ -131,6 +203,8 @@ absl::StatusOr<std::string> Json(pb::Message& response) {
   for (const auto& [path, array] : ArraysIn(response)) {
     if (array->raw().size() > kMaxJsonElements * ElementBytes(array->dtype()))
       array->clear_raw();
+    if (std::cmp_greater(array->strings_size(), kMaxJsonElements))
+      array->clear_strings();
     RawToList(*array);
   }
   pb::util::JsonPrintOptions options;

@@ -5,29 +5,19 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
-#include "absl/strings/numbers.h"
+
 #include "absl/strings/str_split.h"
 
 namespace graphinfo {
 namespace {
 
-// One value, or the whole numbers of "1..5".
 absl::Status AddValues(absl::string_view text, v1::Axis& axis) {
-  const std::pair<std::string, std::string> ends =
-      absl::StrSplit(text, absl::MaxSplits("..", 1));
-  int32_t first = 0;
-  int32_t last = 0;
-  if (!absl::SimpleAtoi(ends.first, &first) ||
-      !absl::SimpleAtoi(ends.second, &last)) {
-    axis.add_values(std::string(absl::StripAsciiWhitespace(text)));
-    return absl::OkStatus();
-  }
-  if (last < first) return Invalid("the range ", text, " runs backwards");
-  if (int64_t{last} - first + axis.values_size() >= kMaxSweepRows)
-    return TooLarge("has more values than the limit of ", kMaxSweepRows);
-  for (int64_t value = first; value <= last; ++value)
-    axis.add_values(absl::StrCat(value));
-  return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<std::string> values,
+                   ExpandRange(std::string(absl::StripAsciiWhitespace(text)),
+                               kMaxSweepRows));
+  axis.mutable_values()->Add(values.begin(), values.end());
+  if (axis.values_size() <= kMaxSweepRows) return absl::OkStatus();
+  return TooLarge("has more values than the limit of ", kMaxSweepRows);
 }
 
 absl::StatusOr<v1::Axis> ParseAxis(const std::string& text) {
@@ -134,7 +124,7 @@ absl::StatusOr<std::vector<std::string>> FillSweep(
           const FieldPath path,
           At("--vary", FindField(*request.GetDescriptor(), field)));
       const auto flag = std::ranges::find(flags, path, &Flag::path);
-      if (flag != flags.end() &&
+      if (flag != flags.end() && !flag->field().is_repeated() &&
           (IsArray(flag->field()) || IsGraph(flag->field())))
         files.flags.push_back(&*flag);
     }

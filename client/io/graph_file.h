@@ -26,6 +26,9 @@ struct GraphFile {
   // Lists `count` nodes, from `first` on.
   void CountNodes(int32_t first, size_t count);
 
+  // Sets what `graph` does not say yet.
+  void Fill(v1::Graph& graph) const;
+
   std::string format;
   // Nodes are codes in `ids`, or their own ids if it is empty.
   Names ids = {};
@@ -52,9 +55,12 @@ absl::StatusOr<GraphFile> ParseGraphMl(std::string_view text,
                                        const std::string& attribute);
 
 absl::StatusOr<GraphFile> ParseMatrixMarket(std::string_view text);
+// The same file as a dense table, of any shape.
+absl::StatusOr<v1::Array> ParseMatrixMarketTable(std::string_view text);
 
-// The graph of that number, from 1, in a folder of the TU Dortmund collection.
-absl::StatusOr<GraphFile> ReadTuGraph(const std::filesystem::path& folder,
-                                      const std::string& number);
+// Graphs of a folder of the TU Dortmund collection: all, or those of `choice`,
+// which is numbers from 1, as in "1,5..9", or "label=1".
+absl::StatusOr<std::vector<GraphFile>> ReadTuGraphs(
+    const std::filesystem::path& folder, const std::string& choice);
 
 }  // namespace graphinfo

@@ -137,13 +137,17 @@ absl::StatusOr<GraphFile> ParseNpyGraph(std::string bytes,
   if (!choice.empty() && choice != "0,1" && choice != "0,1,2")
     return Invalid("the edges of a .npy file are its columns 0,1 or 0,1,2");
   GraphFile file{"an edge list"};
+  // Such ids need no names.
+  const bool small = std::ranges::all_of(
+      entries, [](double entry) { return std::abs(entry) < 0x1p31; });
   for (size_t cell = 0; cell < entries.size(); ++cell) {
     const double entry = entries[cell];
     if (cell % columns == 2) {
       if (choice != "0,1") file.weights.push_back(entry);
     } else if (entry == std::trunc(entry) && std::abs(entry) < 0x1p53) {
       file.ends.push_back(
-          file.ids.Code(std::to_string(static_cast<int64_t>(entry))));
+          small ? static_cast<int32_t>(entry)
+                : file.ids.Code(std::to_string(static_cast<int64_t>(entry))));
     } else {
       return Invalid("row ", cell / columns, " has the node ", entry,
                      "; ids here are whole numbers below 2^53");
@@ -162,8 +166,13 @@ absl::StatusOr<std::string> ReadText(FileReader file,
 absl::StatusOr<GraphFile> ReadGraphFile(const FileArgument& argument,
                                         const ReadOptions& options) {
   if (std::error_code ignored;
-      std::filesystem::is_directory(argument.path, ignored))
-    return ReadTuGraph(argument.path, argument.choice);
+      std::filesystem::is_directory(argument.path, ignored)) {
+    ASSIGN_OR_RETURN(std::vector<GraphFile> files,
+                     ReadTuGraphs(argument.path, argument.choice));
+    if (files.size() == 1) return std::move(files[0]);
+    return Invalid("holds ", files.size(),
+                   " graphs; choose one, counting from 1, as in FOLDER:1");
+  }
   ASSIGN_OR_RETURN(FileReader file, FileReader::Open(argument.path));
   if (IsNpy(file.head())) {
     ASSIGN_OR_RETURN(std::string bytes, file.ReadAll());
@@ -251,6 +260,14 @@ void GraphFile::CountNodes(int32_t first, size_t count) {
   std::iota(nodes.begin(), nodes.end(), first);
 }
 
+void GraphFile::Fill(v1::Graph& graph) const {
+  *graph.mutable_edges() = ids.ArrayOf(ends, 2);
+  if (!weights.empty()) *graph.mutable_weights() = MakeArray<double>(weights);
+  if (!nodes.empty()) *graph.mutable_nodes() = ids.ArrayOf(nodes);
+  if (directed && !graph.has_directed()) graph.set_directed(*directed);
+  graph.set_matrix(matrix);
+}
+
 absl::StatusOr<std::string> LoadGraph(const GraphInput& input,
                                       const ReadOptions& options,
                                       v1::Graph& graph) {
@@ -258,11 +275,7 @@ absl::StatusOr<std::string> LoadGraph(const GraphInput& input,
                    ExistingFile(input.field, input.source));
   ASSIGN_OR_RETURN(GraphFile file, At(input.field + ": " + argument.path,
                                       ReadGraphFile(argument, options)));
-  *graph.mutable_edges() = file.ids.ArrayOf(file.ends, 2);
-  if (!file.weights.empty())
-    *graph.mutable_weights() = MakeArray<double>(file.weights);
-  if (!file.nodes.empty())
-    *graph.mutable_nodes() = file.ids.ArrayOf(file.nodes);
+  file.Fill(graph);
   if (!input.nodes.empty()) {
     ASSIGN_OR_RETURN(const FileArgument list,
                      ExistingFile("nodes", input.nodes));
@@ -270,14 +283,12 @@ absl::StatusOr<std::string> LoadGraph(const GraphInput& input,
         *graph.mutable_nodes(),
         At("nodes: " + list.path, ReadNodeList(list, file, options)));
   }
-  if (file.directed && !graph.has_directed())
-    graph.set_directed(*file.directed);
-  graph.set_matrix(file.matrix);
   if (graph.directed()) file.notes.emplace_back("directed");
   file.notes.insert(file.notes.begin(), file.format);
+  const size_t nodes =
+      graph.has_nodes() ? graph.nodes().shape(0) : file.ids.all().size();
   return absl::StrCat(
-      graph.has_nodes() ? graph.nodes().shape(0) : file.ids.all().size(),
-      " nodes, ", file.ends.size() / 2,
+      nodes > 0 ? absl::StrCat(nodes, " nodes, ") : "", file.ends.size() / 2,
       file.matrix ? " entries of " : " edges of ", argument.path, " (",
       absl::StrJoin(file.notes, "; "), ")");
 }

@@ -6,13 +6,16 @@
 
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/io/files.h"
+#include "client/io/graph_file.h"
 #include "client/io/missing.h"
 #include "client/io/npy.h"
 #include "client/io/records.h"
 #include "client/io/table.h"
+#include "client/io/word_table.h"
 
 namespace graphinfo {
 namespace {
@@ -37,16 +40,26 @@ bool IsReordering(const v1::Array& first, const v1::Array& second) {
   return 2 * shared.size() > a.size();
 }
 
-// A file in either format, as columns to choose from.
+// As pandas and R number rows, whatever the nodes are called.
+bool CountsRows(const pb::RepeatedPtrField<std::string>& names) {
+  int next = !names.empty() && names[0] == "1" ? 1 : 0;
+  return std::ranges::all_of(names, [&](const std::string& name) {
+    return name == std::to_string(next++);
+  });
+}
+
+// A file in any format, as columns to choose from.
 class Source {
  public:
   static absl::StatusOr<Source> Read(const std::string& path,
                                      const ReadOptions& options) {
     ASSIGN_OR_RETURN(FileReader file, FileReader::Open(path));
     Source source;
-    if (IsNpy(file.head())) {
+    const bool market = file.head().starts_with("%%MatrixMarket");
+    if (market || IsNpy(file.head())) {
       ASSIGN_OR_RETURN(std::string bytes, file.ReadAll());
-      ASSIGN_OR_RETURN(source.array_, ParseNpy(std::move(bytes)));
+      ASSIGN_OR_RETURN(source.array_, market ? ParseMatrixMarketTable(bytes)
+                                             : ParseNpy(std::move(bytes)));
       const size_t width =
           source.array_.shape_size() == 2 ? source.array_.shape(1) : 1;
       if (source.array_.shape(0) == 0 || width == 0)
@@ -54,8 +67,6 @@ class Source {
       source.kinds_.resize(width, ColumnKind::kNumbers);
       return source;
     }
-    if (file.head().starts_with("%%MatrixMarket"))
-      return Invalid("is Matrix Market, which is read only as a graph");
     ASSIGN_OR_RETURN(TextReader text,
                      TextReader::Open(std::move(file), options.encoding));
     ASSIGN_OR_RETURN(source.table_,
@@ -72,6 +83,27 @@ class Source {
   void Reserve(std::span<const size_t> columns, const Input& input) {
     for (const size_t column : columns)
       reserved_[column] = input.labels ? "the labels" : input.field;
+  }
+
+  // Finds the column that names the nodes, once the inputs have reserved
+  // theirs. `whole` is whether one takes all the rest as numbers.
+  void FindIds(bool whole) {
+    if (std::exchange(per_node_, true)) return;
+    for (const std::string_view wanted : kNodeNames) {
+      for (size_t j = 0; j < names_.size() && !ids_; ++j) {
+        if (absl::AsciiStrToLower(names_[j]) == wanted &&
+            !reserved_.contains(j))
+          ids_ = j;
+      }
+    }
+    // The service tells whether the first column's cells are ids.
+    const bool guess =
+        !ids_ && table_ && kinds_.size() > 1 && !reserved_.contains(0);
+    if (guess && (kinds_[0] == ColumnKind::kIndex ||
+                  kinds_[0] == ColumnKind::kText || !whole))
+      ids_ = 0;
+    unnamed_ids_ = guess;
+    if (ids_) kinds_[*ids_] = ColumnKind::kIndex;
   }
 
   // The columns of a whole file. Adds the reason for each other to `left_out`.
@@ -98,6 +130,7 @@ class Source {
   absl::StatusOr<std::vector<v1::Array>> Select(
       std::vector<ColumnChoice> choices, bool keep_missing, bool paired) {
     place_ = choices[0].place;
+    if (table_ && per_node_) return SelectByNode(std::move(choices));
     if (table_) {
       const bool indexed = paired && kinds_[0] == ColumnKind::kIndex;
       if (indexed) choices.push_back({place_, {0}, true});
@@ -146,6 +179,33 @@ class Source {
   }
 
  private:
+  absl::StatusOr<std::vector<v1::Array>> SelectByNode(
+      std::vector<ColumnChoice> choices) {
+    const bool labels = std::ranges::any_of(choices, &ColumnChoice::labels);
+    if (ids_)
+      choices.push_back({.place = place_,
+                         .columns = {*ids_},
+                         .labels = true,
+                         .verbatim = true});
+    ASSIGN_OR_RETURN(std::vector<v1::Array> arrays,
+                     table_->Read(choices, !labels ? Missing::kRefuse
+                                           : ids_  ? Missing::kKeep
+                                                   : Missing::kKeepRows));
+    if (!ids_) return arrays;
+    const v1::Array ids = std::move(arrays.back());
+    arrays.pop_back();
+    ASSIGN_OR_RETURN(const std::vector<double> codes, ToDoubles(ids));
+    if (unnamed_ids_ &&
+        (std::cmp_less(ids.levels_size(), codes.size()) ||
+         (!names_.empty() && names_[0].empty() && CountsRows(ids.levels()))))
+      return arrays;
+    for (v1::Array& array : arrays) {
+      for (const double code : codes)
+        array.add_row_names(ids.levels(static_cast<int>(code)));
+    }
+    return arrays;
+  }
+
   absl::StatusOr<v1::Array> OfArray(std::span<const size_t> columns,
                                     bool last) {
     if (columns.size() == kinds_.size() &&
@@ -169,6 +229,9 @@ class Source {
 
   std::optional<Table> table_;
   v1::Array array_;  // A .npy file, or the index of a table.
+  bool per_node_ = false;
+  std::optional<size_t> ids_;
+  bool unnamed_ids_ = false;  // Whether only its place suggests that column.
   std::string place_;
   std::vector<std::string> names_;
   std::vector<ColumnKind> kinds_;
@@ -305,7 +368,16 @@ absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
     selection.source->Reserve(selection.columns, inputs[i]);
   }
 
-  const bool paired = options.paired && sources.size() > 1;
+  bool per_node = false;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    per_node = per_node || inputs[i].per_node;
+    if (!inputs[i].per_node || selections[i].source == nullptr) continue;
+    selections[i].source->FindIds(
+        std::ranges::any_of(selections, [&](const Selection& other) {
+          return other.source == selections[i].source && other.columns.empty();
+        }));
+  }
+  const bool paired = options.paired && sources.size() > 1 && !per_node;
   for (auto& [key, source] : sources) {
     Order order;
     for (size_t i = 0; i < inputs.size(); ++i) {
@@ -321,7 +393,7 @@ absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
     for (size_t c = 0; c < arrays.size(); ++c)
       order.targets[c]->array = std::move(arrays[c]);
   }
-  if (options.drop_missing) DropMissing(loaded, options.paired);
+  if (options.drop_missing && !per_node) DropMissing(loaded, options.paired);
   for (LoadedInput& input : loaded)
     input.summary.insert(0, SizeOf(input.array));
   return loaded;

@@ -16,6 +16,9 @@ struct Input {
   std::string field;
   std::string source;
   bool labels = false;
+  // Its rows are the nodes of a graph. A column of ids gives its row_names, and
+  // no row is dropped.
+  bool per_node = false;
 };
 
 struct ReadOptions {

@@ -9,6 +9,21 @@ namespace {
 
 class Reader {
  public:
+  explicit Reader(bool square) : square_(square) {}
+
+  absl::StatusOr<GraphFile> Read(std::string_view text) {
+    absl::Status status;
+    RETURN_IF_ERROR(ForEachRecord(
+        text, kWhitespace, {},
+        [&](const Record& record) { return (status = Add(record)).ok(); }));
+    RETURN_IF_ERROR(status);
+    return Finish();
+  }
+  size_t rows() const { return size_.value_or(0); }
+  size_t columns() const { return columns_; }
+  bool symmetric() const { return symmetric_; }
+
+ private:
   absl::Status Add(const Record& record) {
     if (record.line == 1) return ReadBanner(record);
     if (record.fields[0].starts_with('%')) return absl::OkStatus();
@@ -32,9 +47,10 @@ class Reader {
     ++entries_;
     if (dense_) return AddInOrder();
     for (size_t j = 0; j < 2; ++j) {
-      if (!IsWhole(numbers[j], 1, *size_))
+      const int32_t last = j == 0 ? *size_ : columns_;
+      if (!IsWhole(numbers[j], 1, last))
         return Invalid("line ", record.line, " has the index ", numbers[j],
-                       "; they run from 1 to ", *size_);
+                       "; they run from 1 to ", last);
     }
     file_.Add(static_cast<int32_t>(numbers[0]),
               static_cast<int32_t>(numbers[1]));
@@ -51,7 +67,6 @@ class Reader {
     return std::move(file_);
   }
 
- private:
   static bool IsWhole(double value, double lowest, double highest) {
     return value >= lowest && value <= highest && value == std::trunc(value);
   }
@@ -69,7 +84,7 @@ class Reader {
         (words[3] != "real" && words[3] != "double" && words[3] != "integer" &&
          (dense_ || !pattern_))) {
       return Invalid(
-          "line 1: a graph needs a matrix that is coordinate or array; real, "
+          "line 1: the matrix must be coordinate or array; real, "
           "integer or pattern; and general or symmetric");
     }
     file_.matrix = true;
@@ -79,14 +94,19 @@ class Reader {
 
   absl::Status ReadSize(size_t line) {
     const double n = numbers_[0];
-    if (n != numbers_[1])
+    if (n != numbers_[1] && (square_ || symmetric_))
       return Invalid("line ", line, ": the matrix is ", n, " by ", numbers_[1],
-                     ", but a graph's is square");
-    if (!IsWhole(n, 1, kMaxCountedNodes))
-      return Invalid("line ", line, ": has ", n, " rows; the limits are 1 and ",
-                     kMaxCountedNodes);
+                     square_ ? ", but a graph's is square"
+                             : ", but a symmetric one is square");
+    if (!IsWhole(n, 1, kMaxCountedNodes) ||
+        !IsWhole(numbers_[1], 1, kMaxCountedNodes))
+      return Invalid("line ", line, ": has ", n, " rows and ", numbers_[1],
+                     " columns; the limits are 1 and ", kMaxCountedNodes);
     size_ = static_cast<int32_t>(n);
-    stated_ = !dense_ ? numbers_[2] : symmetric_ ? n * (n + 1) / 2 : n * n;
+    stated_ = !dense_      ? numbers_[2]
+              : symmetric_ ? n * (n + 1) / 2
+                           : n * numbers_[1];
+    columns_ = static_cast<int32_t>(numbers_[1]);
     return absl::OkStatus();
   }
 
@@ -103,6 +123,8 @@ class Reader {
     return absl::OkStatus();
   }
 
+  bool square_;
+  int32_t columns_ = 0;
   GraphFile file_{"Matrix Market"};
   std::vector<double> numbers_;
   bool dense_ = false;
@@ -118,14 +140,26 @@ class Reader {
 }  // namespace
 
 absl::StatusOr<GraphFile> ParseMatrixMarket(std::string_view text) {
-  Reader reader;
-  absl::Status status;
-  RETURN_IF_ERROR(
-      ForEachRecord(text, kWhitespace, {}, [&](const Record& record) {
-        return (status = reader.Add(record)).ok();
-      }));
-  RETURN_IF_ERROR(status);
-  return reader.Finish();
+  return Reader(true).Read(text);
+}
+
+absl::StatusOr<v1::Array> ParseMatrixMarketTable(std::string_view text) {
+  constexpr size_t kMaxCells = 1'000'000'000;
+  Reader reader(false);
+  ASSIGN_OR_RETURN(const GraphFile file, reader.Read(text));
+  if (reader.rows() * reader.columns() > kMaxCells)
+    return TooLarge("has over ", kMaxCells, " cells once it is dense");
+  auto table = Matrix<double>::Zeros(reader.rows(), reader.columns());
+  for (size_t e = 0; 2 * e < file.ends.size(); ++e) {
+    const size_t i = file.ends[2 * e] - 1;
+    const size_t j = file.ends[2 * e + 1] - 1;
+    const double value = file.weights.empty() ? 1 : file.weights[e];
+    if (table(i, j) != 0 && table(i, j) != value)
+      return Invalid("has two values for row ", i + 1, ", column ", j + 1);
+    table(i, j) = value;
+    if (reader.symmetric()) table(j, i) = value;
+  }
+  return MakeArray(table);
 }
 
 }  // namespace graphinfo

@@ -178,7 +178,9 @@ absl::StatusOr<v1::Array> ParseNpy(std::string bytes) {
   if (header.kind == 'U' || header.kind == 'S') return ReadText(bytes, header);
   header.layout.set_dtype(header.kind == 'f' ? v1::DATA_TYPE_FLOAT64
                                              : v1::DATA_TYPE_INT64);
-  if (header.type == "<f8" && !header.fortran) {
+  if (!header.fortran &&
+      (header.type == "<f8" || header.type == "<f4" || header.type == "<i8")) {
+    if (header.width == 4) header.layout.set_dtype(v1::DATA_TYPE_FLOAT32);
     bytes.erase(0, header.start);
     return RawArray(header.layout, std::move(bytes));
   }

@@ -139,7 +139,8 @@ class PieceParser {
                         Cells& cells) const {
     const std::string_view cell = row.fields[choice.columns[0]];
     // "-" and "?" may be classes.
-    const bool missing = cell.size() != 1 && IsMissing(cell);
+    const bool missing =
+        !choice.verbatim && cell.size() != 1 && IsMissing(cell);
     if (missing && missing_ == Missing::kRefuse)
       return BadCell(row, choice, choice.columns[0], "");
     cells.labels.emplace_back(missing ? "" : cell);
@@ -224,7 +225,8 @@ class ArrayBuilder {
     return array;
   }
 
-  v1::Array Labels(char decimal) const {
+  v1::Array Labels(const ColumnChoice& choice, char decimal) const {
+    if (choice.verbatim) return names_.ArrayOf(codes_);
     std::vector<double> values;
     for (const std::string& name : names_.all()) {
       const std::optional<double> value =
@@ -340,7 +342,7 @@ absl::StatusOr<std::vector<v1::Array>> Table::Read(
   std::vector<v1::Array> arrays;
   for (size_t c = 0; c < choices.size(); ++c)
     arrays.push_back(choices[c].labels
-                         ? builders[c].Labels(layout_.decimal)
+                         ? builders[c].Labels(choices[c], layout_.decimal)
                          : builders[c].Numbers(choices[c], layout_));
   return arrays;
 }

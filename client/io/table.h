@@ -21,6 +21,8 @@ struct ColumnChoice {
   bool labels = false;
   // If so, the columns taken for blank must stay so.
   bool whole_file = false;
+  // Labels that stay as they are written, so 007 is not 7 and NA is a name.
+  bool verbatim = false;
 };
 
 // A missing value that is kept is NaN, or an empty label. A row of nothing but

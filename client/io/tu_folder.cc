@@ -1,9 +1,11 @@
 #include <algorithm>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_split.h"
 #include "client/io/graph_file.h"
 #include "client/io/records.h"
 #include "client/io/text.h"
+#include "proto/fields.h"
 
 namespace graphinfo {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 // The whole numbers of the folder's NAME`ending` file, `width` to a line.
 absl::StatusOr<std::vector<int32_t>> ReadNumbers(
     const std::filesystem::path& folder, const std::string& ending,
-    size_t width) {
+    size_t width, bool counts = true) {
   std::vector<std::filesystem::path> paths;
   std::error_code unreadable;
   for (const auto& entry :
@@ -35,7 +37,7 @@ absl::StatusOr<std::vector<int32_t>> ReadNumbers(
         if (record.fields.size() != width ||
             !absl::SimpleAtoi({field.data(), field.size()},
                               &numbers.emplace_back()) ||
-            numbers.back() < 1)
+            (counts && numbers.back() < 1))
           bad_line = record.line;
       }
       return bad_line == 0;
@@ -43,42 +45,75 @@ absl::StatusOr<std::vector<int32_t>> ReadNumbers(
     if (bad_line > 0)
       return Invalid("line ", bad_line, " is not ",
                      width == 1 ? "a whole number" : "two whole numbers",
-                     " from 1 on");
+                     counts ? " from 1 on" : "");
     return numbers;
   };
   return At(paths[0].filename(), read());
 }
 
+// Their numbers, from 1.
+absl::StatusOr<std::vector<int32_t>> Choose(const std::filesystem::path& folder,
+                                            const std::string& choice,
+                                            int32_t graphs) {
+  std::vector<int32_t> chosen;
+  if (int32_t label = 0; choice.starts_with("label=") &&
+                         absl::SimpleAtoi(choice.substr(6), &label)) {
+    ASSIGN_OR_RETURN(const std::vector<int32_t> labels,
+                     ReadNumbers(folder, "_graph_labels.txt", 1, false));
+    if (std::ssize(labels) != graphs)
+      return Invalid("has ", labels.size(), " labels for ", graphs, " graphs");
+    for (int32_t graph = 1; graph <= graphs; ++graph) {
+      if (labels[graph - 1] == label) chosen.push_back(graph);
+    }
+    if (chosen.empty()) return Invalid("has no graph with the label ", label);
+    return chosen;
+  }
+  const std::string list =
+      choice.empty() ? absl::StrCat("1..", graphs) : choice;
+  for (const absl::string_view item : absl::StrSplit(list, ',')) {
+    const auto numbers = ExpandRange(std::string(item), graphs);
+    for (const std::string& number :
+         numbers.value_or(std::vector<std::string>(1))) {
+      if (!absl::SimpleAtoi(number, &chosen.emplace_back()) ||
+          chosen.back() < 1 || chosen.back() > graphs)
+        return Invalid(
+            "holds ", graphs,
+            " graphs; choose among them, counting from 1, as in FOLDER:1");
+    }
+  }
+  return chosen;
+}
+
 }  // namespace
 
-absl::StatusOr<GraphFile> ReadTuGraph(const std::filesystem::path& folder,
-                                      const std::string& number) {
+absl::StatusOr<std::vector<GraphFile>> ReadTuGraphs(
+    const std::filesystem::path& folder, const std::string& choice) {
   ASSIGN_OR_RETURN(const std::vector<int32_t> owners,
                    ReadNumbers(folder, "_graph_indicator.txt", 1));
   ASSIGN_OR_RETURN(const std::vector<int32_t> ends,
                    ReadNumbers(folder, "_A.txt", 2));
   const int32_t graphs = owners.empty() ? 0 : std::ranges::max(owners);
-  int32_t wanted = 1;
-  if (number.empty()
-          ? graphs != 1
-          : !absl::SimpleAtoi(number, &wanted) || wanted < 1 || wanted > graphs)
-    return Invalid("holds ", graphs,
-                   " graphs; choose one, counting from 1, as in FOLDER:1");
-
-  GraphFile file{
-      absl::StrCat("graph ", wanted, " of ", graphs, " in a TU folder")};
-  for (int32_t node = 1; node <= std::ssize(owners); ++node) {
-    if (owners[node - 1] == wanted) file.nodes.push_back(node);
-  }
+  if (graphs > std::ssize(owners))
+    return Invalid("numbers a graph ", graphs, ", but has only ", owners.size(),
+                   " nodes");
+  ASSIGN_OR_RETURN(const std::vector<int32_t> chosen,
+                   Choose(folder, choice, graphs));
+  std::vector<GraphFile> all(graphs + 1);
+  for (int32_t node = 1; node <= std::ssize(owners); ++node)
+    all[owners[node - 1]].nodes.push_back(node);
   for (size_t e = 0; e < ends.size(); e += 2) {
     const auto [low, high] = std::minmax(ends[e], ends[e + 1]);
     if (high > std::ssize(owners) || owners[low - 1] != owners[high - 1]) {
       return Invalid("the edge from ", ends[e], " to ", ends[e + 1],
                      " is not within one graph of the indicator file");
     }
-    if (owners[low - 1] == wanted) file.Add(ends[e], ends[e + 1]);
+    all[owners[low - 1]].Add(ends[e], ends[e + 1]);
   }
-  return file;
+  std::vector<GraphFile> files;
+  for (const int32_t graph : chosen)
+    files.emplace_back(all[graph]).format =
+        absl::StrCat("graph ", graph, " of ", graphs, " in a TU folder");
+  return files;
 }
 
 }  // namespace graphinfo

@@ -1,6 +1,7 @@
 #include "core/base/checks.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <vector>
@@ -104,6 +105,36 @@ absl::Status CheckBetween(const char* field, int64_t value, int64_t lowest,
   return Invalid(field, ": is ", value, "; it must be from ", lowest, " to ",
                  highest);
 }
+
+absl::Status CheckAscending(const char* field, std::span<const int> values,
+                            int64_t lowest, int64_t highest) {
+  if (values.empty()) return Invalid(field, ": is missing");
+  for (size_t i = 0; i < values.size(); ++i) {
+    RETURN_IF_ERROR(CheckBetween(field, values[i], lowest, highest));
+    if (i > 0 && values[i] <= values[i - 1])
+      return Invalid(field, ": has ", values[i], " after ", values[i - 1],
+                     "; each must be above the last");
+  }
+  return absl::OkStatus();
+}
+
+template <typename T>
+bool AllFinite(std::span<const T> values, const Context& context) {
+  std::atomic<bool> finite = true;
+  context
+      .ParallelFor(values.size(), 8 * Context::kLightGrain,
+                   [&](size_t begin, size_t end) {
+                     int bad = 0;
+                     for (const T value : values.subspan(begin, end - begin))
+                       bad |= value * 0 != 0 ? 1 : 0;
+                     if (bad != 0) finite = false;
+                   })
+      .IgnoreError();
+  return finite;
+}
+
+template bool AllFinite(std::span<const float>, const Context&);
+template bool AllFinite(std::span<const double>, const Context&);
 
 absl::Status CheckFinite(const char* field, double value, double lowest) {
   if (std::isfinite(value) && value >= lowest) return absl::OkStatus();

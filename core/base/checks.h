@@ -35,6 +35,13 @@ absl::Status CheckObservations(const Points& x, const Points& others,
 
 absl::Status CheckBetween(const char* field, int64_t value, int64_t lowest,
                           int64_t highest);
+// One or more values in that range, each above the last.
+absl::Status CheckAscending(const char* field, std::span<const int> values,
+                            int64_t lowest, int64_t highest);
 absl::Status CheckFinite(const char* field, double value, double lowest);
+
+// T is float or double.
+template <typename T>
+bool AllFinite(std::span<const T> values, const Context& context);
 
 }  // namespace graphinfo

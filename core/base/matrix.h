@@ -19,6 +19,17 @@ class Matrix {
   Matrix(size_t rows, size_t columns)
       : values_(rows * columns), rows_(rows), columns_(columns) {}
 
+  static Matrix Zeros(size_t rows, size_t columns) {
+    Matrix matrix(rows, columns);
+    std::ranges::fill(matrix.values_, T{});
+    return matrix;
+  }
+  Matrix Copy() const {
+    Matrix matrix(rows_, columns_);
+    std::ranges::copy(values_, matrix.values_.begin());
+    return matrix;
+  }
+
   size_t rows() const { return rows_; }
   size_t columns() const { return columns_; }
   T* row(size_t i) { return values_.data() + i * columns_; }

@@ -10,6 +10,11 @@
 
 namespace graphinfo {
 
+// In (0, 1).
+inline double UniformOf(uint64_t bits) {
+  return (static_cast<double>(bits >> 12) + 0.5) * 0x1p-52;
+}
+
 // A counter-based stream (Philox), named by a seed, a purpose and an index.
 // Streams are independent and cheap to make, so a parallel loop makes one for
 // each item and gets the same numbers on any number of threads.
@@ -21,10 +26,7 @@ class RandomStream {
     if (used_ == block_.size()) Refill();
     return block_[used_++];
   }
-  // In (0, 1).
-  double Uniform() {
-    return (static_cast<double>(Bits() >> 12) + 0.5) * 0x1p-52;
-  }
+  double Uniform() { return UniformOf(Bits()); }
   // In [0, count), with a bias below count / 2^64.
   size_t Below(size_t count) {
     return static_cast<size_t>((static_cast<__uint128_t>(Bits()) * count) >>
@@ -51,6 +53,24 @@ class RandomStream {
   uint64_t counter_ = 0;
   std::array<uint64_t, 4> block_{};
   size_t used_ = block_.size();
+};
+
+// A quicker stream (SplitMix64), for loops that do little but draw. It starts
+// from one number of a RandomStream.
+class QuickStream {
+ public:
+  explicit QuickStream(RandomStream seeds) : state_(seeds.Bits()) {}
+
+  uint64_t Bits() {
+    uint64_t bits = state_ += 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
+  }
+  double Uniform() { return UniformOf(Bits()); }
+
+ private:
+  uint64_t state_;
 };
 
 // Folds a value into a digest (FNV-1a over words) that is the same in every

@@ -17,9 +17,9 @@ absl::Status CheckAllReachable(const Graph& graph) {
       std::vector<std::vector<uint32_t>>(graph.size())};
   uint32_t start = 0;
   for (uint32_t node = 0; node < graph.size(); ++node) {
-    for (const Graph::Arc& arc : graph.From(node)) {
-      ways[0][start = node].push_back(arc.target);
-      ways[1][arc.target].push_back(node);
+    for (const uint32_t target : graph.Neighbors(node)) {
+      ways[0][start = node].push_back(target);
+      ways[1][target].push_back(node);
     }
   }
   for (const bool backwards : {false, true}) {
@@ -56,8 +56,9 @@ absl::Status Settle(const Graph& graph, std::span<const double> degrees,
     std::ranges::fill(next, 0);
     RETURN_IF_ERROR(context.SerialEach(graph.size(), 16, [&](size_t node) {
       next[node] += shares[node] / 2;
-      for (const auto [target, weight] : graph.From(node))
+      graph.EachArc(node, [&](uint32_t target, double weight) {
         next[target] += shares[node] / 2 * (weight / degrees[node]);
+      });
     }));
     shares.swap(next);
     if (context.Sum(graph.size(), [&](size_t node) {
@@ -77,10 +78,7 @@ absl::StatusOr<double> RandomWalkEntropy(const Graph& graph,
   RETURN_IF_ERROR(graph.CheckNoNegativeWeights());
   if (graph.edges() == 0)
     return Invalid(graph.name(), ": has no edges, so there is no walk");
-  std::vector<double> degrees(graph.size());
-  RETURN_IF_ERROR(context.ParallelEach(graph.size(), 16, [&](size_t node) {
-    degrees[node] = graph.Degree(node);
-  }));
+  const std::vector<double> degrees = graph.Degrees();
   const double volume = std::accumulate(degrees.begin(), degrees.end(), 0.0);
   std::vector<double> shares = degrees;
   for (double& share : shares) share /= volume;

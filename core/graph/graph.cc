@@ -1,8 +1,14 @@
 #include "core/graph/graph.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
+
+#include "core/linalg/vectors.h"
 
 namespace graphinfo {
 namespace {
@@ -12,141 +18,255 @@ bool Agree(double a, double b) {
   return std::abs(a - b) <= 1e-12 * std::abs(a);
 }
 
+double WeightOf(const EdgeList& edges, size_t e) {
+  return edges.weights.empty() ? 1 : edges.weights[e];
+}
+
+uint64_t Scramble(uint64_t bits) {
+  const __uint128_t product = static_cast<__uint128_t>(bits ^ (bits >> 29)) *
+                              (bits ^ 0x9e3779b97f4a7c15);
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
+}
+
+// What one pass over a list tells of its ways.
+struct Ways {
+  explicit Ways(const EdgeList& edges) {
+    std::array<size_t, 2> counts{};
+    uint64_t balance = 0;
+    for (size_t e = 0; e < edges.ends.size() / 2; ++e) {
+      const uint64_t source = edges.ends[2 * e];
+      const uint64_t target = edges.ends[2 * e + 1];
+      const double weight = WeightOf(edges, e);
+      if (source == target || weight == 0) continue;
+      const uint64_t mark = Scramble(
+          Scramble(std::min(source, target) << 32 | std::max(source, target)) +
+          std::bit_cast<uint64_t>(weight));
+      balance += source < target ? mark : -mark;
+      ++counts[source < target ? 0 : 1];
+    }
+    triangular = counts[0] == 0 || counts[1] == 0;
+    symmetric = counts[0] == counts[1] && balance == 0;
+  }
+
+  bool triangular;
+  // Each edge is listed backwards too. Wrong once in 2^64 lists.
+  bool symmetric;
+};
+
 }  // namespace
 
 absl::StatusOr<Graph> Graph::Make(std::string name, EdgeList edges,
                                   const GraphOptions& options,
                                   Context& context) {
+  const size_t zeros =
+      options.matrix ? 0 : std::ranges::count(edges.weights, 0);
+  if (std::ranges::all_of(edges.weights, [](double w) { return w == 1; }))
+    edges.weights = {};
   Graph graph;
   graph.name_ = std::move(name);
   graph.ids_ = std::move(edges.ids);
-  ASSIGN_OR_RETURN(const size_t repeats,
-                   graph.Fill(edges, false, options.sum_repeats, context));
-  size_t rising = 0;
-  size_t one_way = 0;
-  size_t uneven = 0;
-  RETURN_IF_ERROR(context.SerialEach(graph.size(), 64, [&](size_t node) {
-    for (const auto [target, weight] : graph.From(node)) {
-      const double back = graph.Weight(target, node);
-      rising += target > node ? 1 : 0;
-      one_way += back == 0 ? 1 : 0;
-      uneven += Agree(weight, back) ? 0 : 1;
-    }
-  }));
-  const size_t links = graph.arcs_.size() - graph.loops_;
-  const bool triangular = rising == 0 || rising == links;
-  const bool directed =
-      options.directed.value_or(options.matrix && !triangular);
-  graph.directed_ = directed && uneven > 0;
-  if (!directed && (uneven > 0 || (options.sum_repeats && !options.matrix))) {
-    RETURN_IF_ERROR(
-        graph.Fill(edges, true, options.sum_repeats, context).status());
-  }
-
-  const auto warn = [&](const char* code, size_t count,
-                        const std::string& text) {
-    if (count > 0) context.Warn(code, absl::StrCat(graph.name_, ": ", text));
-  };
-  warn("repeated_edges", repeats,
-       absl::StrCat("repeated edges (", repeats,
-                    options.sum_repeats ? ") were added up" : ") count once"));
-  const size_t zeros =
-      options.matrix ? 0 : std::ranges::count(edges.weights, 0);
-  warn("zero_weights", zeros,
-       absl::StrCat("edges of weight 0 (", zeros, ") were left out"));
-  warn("loops", graph.loops_,
-       absl::StrCat(
-           "loops (", graph.loops_,
-           ") were kept; each adds its weight to its node's degree once"));
-  if (!directed && !options.directed && one_way < links) {
-    warn("one_way_edges", one_way,
-         absl::StrCat(
-             one_way, " of ", graph.edges(),
-             " edges are listed one way and the rest both ways; all were read "
-             "as undirected, so set directed if the way matters"));
-  }
+  ASSIGN_OR_RETURN(const size_t one_way, graph.Build(edges, options, context));
+  graph.Warn("zero_weights", zeros,
+             absl::StrCat("edges of weight 0 (", zeros, ") were left out"),
+             context);
+  graph.Warn("loops", graph.loops_,
+             absl::StrCat(
+                 "loops (", graph.loops_,
+                 ") were kept; each adds its weight to its node's degree once"),
+             context);
+  graph.Warn(
+      "one_way_edges", one_way,
+      absl::StrCat(
+          one_way, " of ", graph.edges(),
+          " edges are listed one way and the rest both ways; all were read "
+          "as undirected, so set directed if the way matters"),
+      context);
   return graph;
 }
 
-absl::StatusOr<size_t> Graph::Fill(const EdgeList& edges, bool mirror,
-                                   bool sum_repeats, const Context& context) {
+absl::StatusOr<size_t> Graph::Build(const EdgeList& edges,
+                                    const GraphOptions& options,
+                                    Context& context) {
+  const Ways ways(edges);
+  const bool directed =
+      options.directed.value_or(options.matrix && !ways.triangular);
+  if (!directed && !ways.symmetric) {
+    // Usually each edge is listed once, and this is all there is to do.
+    ASSIGN_OR_RETURN(const bool repeated, Fill(edges, true, context));
+    if (!repeated) return 0;
+  }
+  ASSIGN_OR_RETURN(const size_t repeats,
+                   FillAndMerge(edges, false, options.sum_repeats, context));
+  size_t one_way = 0;
+  size_t uneven = 0;
+  RETURN_IF_ERROR(
+      context.SerialEach(ways.symmetric ? 0 : size(), 64, [&](size_t node) {
+        EachArc(node, [&](uint32_t target, double weight) {
+          const double back = Weight(target, node);
+          one_way += back == 0 ? 1 : 0;
+          uneven += Agree(weight, back) ? 0 : 1;
+        });
+      }));
+  const size_t links = arcs() - loops_;
+  directed_ = directed && uneven > 0;
+  if (!directed && (uneven > 0 || (options.sum_repeats && !options.matrix))) {
+    RETURN_IF_ERROR(
+        FillAndMerge(edges, true, options.sum_repeats, context).status());
+  }
+  Warn("repeated_edges", repeats,
+       absl::StrCat("repeated edges (", repeats,
+                    options.sum_repeats ? ") were added up" : ") count once"),
+       context);
+  return directed || options.directed || one_way == links ? 0 : one_way;
+}
+
+void Graph::Warn(const char* code, size_t count, const std::string& text,
+                 Context& context) const {
+  if (count > 0) context.Warn(code, absl::StrCat(name_, ": ", text));
+}
+
+absl::StatusOr<bool> Graph::Fill(const EdgeList& edges, bool mirror,
+                                 const Context& context) {
+  // Each half of the list has a place of its own in each row.
+  const size_t count = edges.ends.size() / 2;
+  std::array<Buffer<size_t>, 2> places = {Buffer<size_t>(edges.nodes),
+                                          Buffer<size_t>(edges.nodes)};
   const auto each_arc = [&](auto visit) {
-    return context.SerialEach(edges.ends.size() / 2, 8, [&](size_t e) {
-      const uint32_t source = edges.ends[2 * e];
-      const uint32_t target = edges.ends[2 * e + 1];
-      const double weight = edges.weights.empty() ? 1 : edges.weights[e];
-      if (weight == 0) return;
-      visit(source, Arc{target, weight});
-      if (mirror && source != target) visit(target, Arc{source, weight});
-    });
+    return context.ParallelFor(
+        2, count < Context::kLightGrain ? 2 : 1, [&](size_t half, size_t last) {
+          for (; half < last; ++half) {
+            size_t* own = places[half].data();
+            const size_t end = count * (half + 1) / 2;
+            for (size_t e = count * half / 2; e < end; ++e) {
+              const uint32_t source = edges.ends[2 * e];
+              const uint32_t target = edges.ends[2 * e + 1];
+              if (WeightOf(edges, e) == 0) continue;
+              visit(own[source]++, target, e);
+              if (mirror && source != target) visit(own[target]++, source, e);
+            }
+          }
+        });
   };
-  starts_.assign(size() + 1, 0);
-  RETURN_IF_ERROR(each_arc([&](uint32_t source, Arc) { ++starts_[source]; }));
-  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-  arcs_.resize(starts_.back());
-  RETURN_IF_ERROR(each_arc(
-      [&](uint32_t source, Arc arc) { arcs_[--starts_[source]] = arc; }));
-  RETURN_IF_ERROR(context.ParallelEach(size(), 256, [&](size_t node) {
-    std::sort(arcs_.data() + starts_[node], arcs_.data() + starts_[node + 1],
-              [](const Arc& a, const Arc& b) {
-                return std::pair(a.target, a.weight) <
-                       std::pair(b.target, b.weight);
-              });
+  for (Buffer<size_t>& own : places) std::ranges::fill(own, 0);
+  RETURN_IF_ERROR(each_arc([](size_t, uint32_t, size_t) {}));
+  starts_.assign(edges.nodes + 1, 0);
+  for (size_t node = 0, next = 0; node < size(); ++node) {
+    for (Buffer<size_t>& own : places) next += std::exchange(own[node], next);
+    starts_[node + 1] = next;
+  }
+  targets_ = Buffer<uint32_t>(arcs());
+  weights_ = Buffer<double>(edges.weights.empty() ? 0 : arcs());
+  RETURN_IF_ERROR(each_arc([&](size_t arc, uint32_t target, size_t e) {
+    targets_[arc] = target;
+    if (weighted()) weights_[arc] = edges.weights[e];
   }));
 
+  std::atomic<bool> repeated = false;
+  std::atomic<size_t> loops = 0;
+  RETURN_IF_ERROR(context.ParallelFor(
+      size(), Context::RowGrain(arcs() / (size() + 1)),
+      [&](size_t begin, size_t end) {
+        std::vector<std::pair<uint32_t, double>> pairs;
+        for (size_t node = begin; node < end; ++node) {
+          const std::span row(&targets_[starts_[node]], Neighbors(node).size());
+          if (weighted()) {
+            pairs.clear();
+            EachArc(node, [&](uint32_t target, double weight) {
+              pairs.emplace_back(target, weight);
+            });
+            std::ranges::sort(pairs);
+            for (size_t a = 0; a < row.size(); ++a)
+              std::tie(row[a], weights_[starts_[node] + a]) = pairs[a];
+          } else {
+            Sort(row);
+          }
+          if (std::ranges::adjacent_find(row) != row.end()) repeated = true;
+          if (std::ranges::count(row, node) > 0) ++loops;
+        }
+      }));
+  loops_ = loops;
+  return repeated.load();
+}
+
+absl::StatusOr<size_t> Graph::FillAndMerge(const EdgeList& edges, bool mirror,
+                                           bool sum_repeats,
+                                           const Context& context) {
+  ASSIGN_OR_RETURN(const bool repeated, Fill(edges, mirror, context));
+  return repeated ? MergeRepeats(mirror, sum_repeats) : 0;
+}
+
+absl::StatusOr<size_t> Graph::MergeRepeats(bool mirror, bool sum_repeats) {
+  if (sum_repeats && !weighted()) {
+    weights_ = Buffer<double>(arcs());
+    std::ranges::fill(weights_, 1);
+  }
+  const auto weight_of = [&](size_t a) { return weighted() ? weights_[a] : 1; };
   size_t kept = 0;
   size_t repeats = 0;
   loops_ = 0;
   for (size_t node = 0; node < size(); ++node) {
-    const std::span<const Arc> row = From(node);
-    starts_[node] = kept;
-    for (size_t a = 0; a < row.size();) {
-      Arc arc = row[a];
-      for (++a; a < row.size() && row[a].target == arc.target; ++a, ++repeats) {
-        if (!sum_repeats && !Agree(arc.weight, row[a].weight)) {
-          return Invalid(EdgeName(node, arc.target),
-                         " is listed with the weights ", arc.weight, " and ",
-                         row[a].weight, "; set sum_repeats to add them",
+    const size_t end = starts_[node + 1];
+    for (size_t a = std::exchange(starts_[node], kept); a < end;) {
+      const uint32_t target = targets_[a];
+      double weight = weight_of(a);
+      for (++a; a < end && targets_[a] == target; ++a, ++repeats) {
+        if (!sum_repeats && !Agree(weight, weight_of(a))) {
+          return Invalid(EdgeName(node, target), " is listed with the weights ",
+                         weight, " and ", weight_of(a),
+                         "; set sum_repeats to add them",
                          mirror ? ", or directed if the way matters" : "");
         }
-        if (sum_repeats) arc.weight += row[a].weight;
+        if (sum_repeats) weight += weight_of(a);
       }
-      if (arc.weight == 0) continue;
-      loops_ += arc.target == node ? 1 : 0;
-      arcs_[kept++] = arc;
+      if (weight == 0) continue;
+      loops_ += target == node ? 1 : 0;
+      if (weighted()) weights_[kept] = weight;
+      targets_[kept++] = target;
     }
   }
   starts_.back() = kept;
-  arcs_.resize(kept);
   return repeats;
 }
 
 double Graph::Weight(size_t source, size_t target) const {
-  const std::span<const Arc> row = From(source);
-  const auto arc = std::ranges::lower_bound(row, target, {}, &Arc::target);
-  return arc != row.end() && arc->target == target ? arc->weight : 0;
+  const std::span<const uint32_t> row = Neighbors(source);
+  const auto arc = std::ranges::lower_bound(row, target);
+  if (arc == row.end() || *arc != target) return 0;
+  return weighted() ? weights_[&*arc - targets_.data()] : 1;
 }
 
-double Graph::Degree(size_t node) const {
-  double degree = 0;
-  for (const Arc& arc : From(node)) degree += arc.weight;
-  return degree;
+std::vector<double> Graph::Degrees() const {
+  std::vector<double> degrees(size());
+  for (size_t node = 0; node < size(); ++node) {
+    degrees[node] = weighted()
+                        ? std::accumulate(&weights_[starts_[node]],
+                                          &weights_[starts_[node + 1]], 0.0)
+                        : static_cast<double>(Neighbors(node).size());
+  }
+  return degrees;
 }
 
 absl::Status Graph::CheckNoNegativeWeights() const {
-  const auto arc = std::ranges::find_if(
-      arcs_, [](const Arc& own) { return own.weight < 0; });
-  if (arc == arcs_.end()) return absl::OkStatus();
-  const size_t source = std::ranges::upper_bound(
-                            starts_, static_cast<size_t>(arc - arcs_.begin())) -
-                        starts_.begin() - 1;
-  return Invalid(EdgeName(source, arc->target), " has the weight ", arc->weight,
-                 "; this method needs weights of 0 or more");
+  for (size_t arc = 0; weighted() && arc < arcs(); ++arc) {
+    if (weights_[arc] >= 0) continue;
+    const size_t source =
+        std::ranges::upper_bound(starts_, arc) - starts_.begin() - 1;
+    return Invalid(EdgeName(source, targets_[arc]), " has the weight ",
+                   weights_[arc], "; this method needs weights of 0 or more");
+  }
+  return absl::OkStatus();
+}
+
+absl::Status Graph::CheckUndirected() const {
+  if (!directed_) return absl::OkStatus();
+  return Invalid(name_,
+                 ": is directed, and this method needs an undirected graph; "
+                 "set directed to false to ignore the ways");
 }
 
 std::string Graph::EdgeName(size_t source, size_t target) const {
-  return absl::StrCat(name_, ": the edge from \"", ids_[source], "\" to \"",
-                      ids_[target], "\"");
+  return absl::StrCat(name_, ": the edge from \"", id(source), "\" to \"",
+                      id(target), "\"");
 }
 
 }  // namespace graphinfo

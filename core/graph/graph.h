@@ -7,15 +7,17 @@
 #include <string>
 #include <vector>
 
+#include "core/base/buffer.h"
 #include "core/base/context.h"
 #include "core/base/status.h"
 
 namespace graphinfo {
 
 struct EdgeList {
-  std::vector<std::string> ids;     // Of the nodes, in order.
-  std::vector<uint32_t> ends;       // Two positions in `ids` for each edge.
-  std::span<const double> weights;  // Empty for all 1.
+  size_t nodes = 0;
+  std::vector<uint32_t> ends = {};       // Two nodes for each edge.
+  std::span<const double> weights = {};  // Empty for all 1.
+  std::vector<std::string> ids = {};     // Empty for 0, 1, 2 and so on.
 };
 
 struct GraphOptions {
@@ -32,46 +34,65 @@ struct GraphOptions {
 // weight 0, and a graph whose arcs are symmetric is undirected.
 class Graph {
  public:
-  struct Arc {
-    uint32_t target;
-    double weight;
-  };
-
   // Warns of loops, repeats, and edges that only some list both ways. Messages
   // begin with `name`.
   static absl::StatusOr<Graph> Make(std::string name, EdgeList edges,
                                     const GraphOptions& options,
                                     Context& context);
 
-  size_t size() const { return ids_.size(); }
-  size_t edges() const {
-    return directed_ ? arcs_.size() : (arcs_.size() + loops_) / 2;
-  }
+  size_t size() const { return starts_.size() - 1; }
+  size_t arcs() const { return starts_.back(); }
+  size_t loops() const { return loops_; }
+  size_t edges() const { return directed_ ? arcs() : (arcs() + loops_) / 2; }
   bool directed() const { return directed_; }
+  bool weighted() const { return weights_.size() > 0; }
   const std::string& name() const { return name_; }
-  const std::string& id(size_t node) const { return ids_[node]; }
+  std::string id(size_t node) const {
+    return ids_.empty() ? std::to_string(node) : ids_[node];
+  }
 
-  // In ascending order of target.
-  std::span<const Arc> From(size_t node) const {
-    return {arcs_.data() + starts_[node], arcs_.data() + starts_[node + 1]};
+  // In ascending order.
+  std::span<const uint32_t> Neighbors(size_t node) const {
+    return {&targets_[starts_[node]], starts_[node + 1] - starts_[node]};
+  }
+  // Calls visit(target, weight), in the same order.
+  template <typename Visit>
+  void EachArc(size_t node, Visit visit) const {
+    for (size_t arc = starts_[node]; arc < starts_[node + 1]; ++arc)
+      visit(targets_[arc], weighted() ? weights_[arc] : 1.0);
   }
   // 0 where there is no arc.
   double Weight(size_t source, size_t target) const;
-  double Degree(size_t node) const;
+  // The weight of the arcs that leave each node.
+  std::vector<double> Degrees() const;
 
   absl::Status CheckNoNegativeWeights() const;
+  absl::Status CheckUndirected() const;
+  // `graph: the edge from "a" to "b"`
+  std::string EdgeName(size_t source, size_t target) const;
 
  private:
   // Fills the rows from the list, each edge also backwards if `mirror`.
-  // Returns how many arcs repeated others.
-  absl::StatusOr<size_t> Fill(const EdgeList& edges, bool mirror,
-                              bool sum_repeats, const Context& context);
-  std::string EdgeName(size_t source, size_t target) const;
+  // Returns whether any arc repeats another.
+  absl::StatusOr<bool> Fill(const EdgeList& edges, bool mirror,
+                            const Context& context);
+  // Returns how many arcs it took out.
+  absl::StatusOr<size_t> MergeRepeats(bool mirror, bool sum_repeats);
+  absl::StatusOr<size_t> FillAndMerge(const EdgeList& edges, bool mirror,
+                                      bool sum_repeats, const Context& context);
+  // Settles the rows, and whether they are directed. Returns how many edges
+  // were
+  // unexpectedly listed one way only.
+  absl::StatusOr<size_t> Build(const EdgeList& edges,
+                               const GraphOptions& options, Context& context);
+  void Warn(const char* code, size_t count, const std::string& text,
+            Context& context) const;
 
   std::string name_;
   std::vector<std::string> ids_;
-  std::vector<size_t> starts_;
-  std::vector<Arc> arcs_;
+  std::vector<size_t> starts_ = {0};
+  Buffer<uint32_t> targets_;
+  Buffer<double> weights_;  // Empty for all 1.
   size_t loops_ = 0;
   bool directed_ = false;
 };

@@ -1,6 +1,8 @@
 #include "core/models/distribution.h"
 
 #include <algorithm>
+#include <bit>
+#include <boost/random/sobol.hpp>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -32,6 +34,36 @@ absl::Status Spread(const char* field, std::vector<double>& values,
 double Total(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
+
+// The quantiles of the coordinates of Sobol points, each moved to the middle of
+// its cell. `points` is a power of 2. Coordinates past the table are random.
+class EvenSource {
+ public:
+  EvenSource(size_t dimensions, size_t points)
+      : point_(std::min<size_t>(dimensions, 1000)),
+        sobol_(point_.size()),
+        offset_(0.5 / static_cast<double>(points)) {}
+
+  void NextPoint() {
+    for (double& value : point_)
+      value = 0x1p-64 * static_cast<double>(sobol_());
+    used_ = 0;
+  }
+  double Uniform() {
+    return used_ < point_.size() ? point_[used_++] + offset_ : rest_.Uniform();
+  }
+  double Normal() { return NormalQuantile(Uniform()); }
+  double LogGamma(double shape) {
+    return std::log(ChiSquareQuantile(2 * shape, Uniform()) / 2 + 1e-300);
+  }
+
+ private:
+  std::vector<double> point_;  // The sequence leaves out its first, the origin.
+  boost::random::sobol sobol_;
+  double offset_;
+  size_t used_ = 0;
+  RandomStream rest_{0, "even"};
+};
 
 }  // namespace
 
@@ -110,7 +142,8 @@ absl::Status Distribution::SetRoot() {
   return absl::OkStatus();
 }
 
-void Distribution::DrawStandard(RandomStream& random, double* row) const {
+template <typename Source>
+void Distribution::DrawStandard(Source& random, double* row) const {
   const std::span values(row, dimensions_);
   if (options_.family == Family::kUniform) {
     for (double& value : values) value = random.Uniform();
@@ -140,7 +173,6 @@ absl::StatusOr<Distribution::Sample> Distribution::Draw(
     const Context& context) const {
   RETURN_IF_ERROR(CheckBetween("n", rows, 1, kMaxRows));
   const size_t d = dimensions_;
-  const size_t shifted = options_.shifts.size() / parts();
   std::vector<double> running(parts());
   std::partial_sum(options_.shares.begin(), options_.shares.end(),
                    running.begin());
@@ -157,13 +189,39 @@ absl::StatusOr<Distribution::Sample> Distribution::Draw(
           sample.parts[i] = static_cast<int32_t>(part);
           double* row = sample.points.row(i);
           DrawStandard(random, row);
-          for (size_t j = 0; j < d; ++j) {
-            row[j] = options_.location[j] +
-                     options_.scale[j] * options_.part_scales[part] * row[j] +
-                     (j < shifted ? options_.shifts[part * shifted + j] : 0);
-          }
+          Place(part, row);
         }
       }));
+  return sample;
+}
+
+void Distribution::Place(size_t part, double* row) const {
+  const size_t shifted = options_.shifts.size() / parts();
+  for (size_t j = 0; j < dimensions_; ++j) {
+    row[j] = options_.location[j] +
+             options_.scale[j] * options_.part_scales[part] * row[j] +
+             (j < shifted ? options_.shifts[part * shifted + j] : 0);
+  }
+}
+
+Distribution::Sample Distribution::Even(size_t count,
+                                        std::vector<double>& weights) const {
+  const size_t each = std::bit_floor(std::max<size_t>(count / parts(), 1));
+  Sample sample{Matrix<double>(each * parts(), dimensions_), {}};
+  EvenSource source(dimensions_ + 1, each);
+  for (size_t i = 0; i < each; ++i, source.NextPoint()) {
+    double* first = sample.points.row(i * parts());
+    DrawStandard(source, first);
+    for (size_t part = parts(); part-- > 0;) {
+      double* row = sample.points.row(i * parts() + part);
+      if (part > 0) std::copy_n(first, dimensions_, row);
+      Place(part, row);
+    }
+    for (size_t part = 0; part < parts(); ++part) {
+      sample.parts.push_back(static_cast<int32_t>(part));
+      weights.push_back(options_.shares[part] / static_cast<double>(each));
+    }
+  }
   return sample;
 }
 

@@ -56,6 +56,11 @@ class Distribution {
 
   size_t dimensions() const { return dimensions_; }
   size_t parts() const { return options_.shares.size(); }
+  const std::vector<double>& shares() const { return options_.shares; }
+  bool bounded() const {
+    return options_.family == Family::kUniform ||
+           options_.family == Family::kDirichlet;
+  }
 
   struct Sample {
     Matrix<double> points;
@@ -66,12 +71,19 @@ class Distribution {
   absl::StatusOr<Sample> Draw(int rows, uint64_t seed, std::string_view stream,
                               const Context& context) const;
 
+  // About `count` points that are spread more evenly than random ones, and the
+  // share of the law that each stands for.
+  Sample Even(size_t count, std::vector<double>& weights) const;
+
   Truths Known() const;
 
  private:
   absl::Status SetParts();
   absl::Status SetRoot();
-  void DrawStandard(RandomStream& random, double* row) const;
+  // `Source` gives variables as RandomStream does.
+  template <typename Source>
+  void DrawStandard(Source& random, double* row) const;
+  void Place(size_t part, double* row) const;
   double StandardEntropy(size_t begin, size_t end) const;
   void AddTruthsOfTwoGaussians(Truths& truths) const;
 

@@ -93,7 +93,10 @@ std::string SpreadOf(pb::Message& request) {
   std::vector<std::string> drawn;
   const std::vector<ArrayField> arrays = ArraysIn(request);
   for (const auto& [path, array] : arrays) {
-    if (array->has_sample()) drawn.push_back(path);
+    // The arrays of a model describe what is drawn.
+    if (array->has_sample() || path.starts_with("model") ||
+        path.find(".sample.") != std::string::npos)
+      drawn.push_back(path);
   }
   if (drawn.size() == arrays.size()) return "sampling error";
   if (drawn.empty()) return "seed variation";

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/methods/labels.h"
+#include "core/base/checks.h"
 #include "server/methods/samples.h"
 
 namespace graphinfo {
@@ -47,6 +47,9 @@ absl::StatusOr<ArrayView> Call::View(const v1::Array& array) {
     return Invalid("a dataset_id needs the server that holds it");
   ASSIGN_OR_RETURN(Dataset dataset,
                    caller_.datasets->Get(caller_.owner, array.dataset_id()));
+  if (dataset.view.layout.dtype() == v1::DATA_TYPE_TEXT)
+    return Invalid(
+        "is a dataset of text, which only replies use; send strings or levels");
   const auto& shape = dataset.view.layout.shape();
   if (!array.shape().empty() && !std::ranges::equal(array.shape(), shape)) {
     return Invalid("shape ", ShapeText(array.shape()),
@@ -65,7 +68,7 @@ absl::StatusOr<ArrayView> Call::Load(const char* field,
   ASSIGN_OR_RETURN(Matrix<double> drawn,
                    At("sample", DrawSample(array.sample(), field,
                                            provenance_.seed(), context_)));
-  const Matrix<double>& kept = samples_.emplace_back(std::move(drawn));
+  const Matrix<double>& kept = Keep(std::move(drawn));
   return ViewOf(kept.values(), kept.columns());
 }
 
@@ -138,18 +141,33 @@ absl::StatusOr<std::span<const double>> Call::ReadValues(
   return std::span(values, view.size());
 }
 
+absl::StatusOr<std::span<const double>> Call::ReadFinite(
+    const char* field, const v1::Array& array) {
+  std::vector<int32_t> shape;
+  ASSIGN_OR_RETURN(const std::span<const double> values,
+                   ReadValues(field, array, shape));
+  const size_t columns = shape.size() > 1 ? std::max(shape.back(), 1) : 1;
+  RETURN_IF_ERROR(
+      CheckPoints({values.data(), values.size() / columns, columns, field}, 1,
+                  context_)
+          .status());
+  return values;
+}
+
 absl::StatusOr<Labels> Call::ReadLabels(const char* field,
-                                        const v1::Array& array, int columns) {
+                                        const v1::Array& array,
+                                        const LabelOptions& options) {
+  const int columns = options.columns;
   const auto read = [&]() -> absl::StatusOr<Labels> {
     if (!array.strings().empty() &&
         array.values_size() + array.integers_size() + array.source_case() ==
             0) {
       RETURN_IF_ERROR(CheckShape(array.shape(), array.strings_size(), columns));
-      return LabelsOfText(array.strings(), columns, context_);
+      return LabelsOfText(array.strings(), options, context_);
     }
     ASSIGN_OR_RETURN(const ArrayView view, Load(field, array));
     RETURN_IF_ERROR(CheckShape(view.layout.shape(), view.size(), columns));
-    return LabelsOfNumbers(view, array.levels(), columns, context_);
+    return LabelsOfNumbers(view, array.levels(), options, context_);
   };
   return At(field, read());
 }
@@ -163,15 +181,35 @@ absl::StatusOr<v1::Array> Call::Write(const ArrayView& view) {
   // Leaves room in 4 MiB for the rest. In a list, an element may take 10 bytes.
   constexpr size_t kInlineLimit = 4'000'000;
   const size_t bytes =
-      view.size() * (view.layout.dtype() == v1::DATA_TYPE_INT32 ? 10 : 8);
+      view.size() * (view.layout.dtype() == v1::DATA_TYPE_INT32  ? 10
+                     : view.layout.dtype() == v1::DATA_TYPE_TEXT ? 2
+                                                                 : 8);
   if (caller_.datasets == nullptr || inline_bytes_ + bytes <= kInlineLimit) {
     inline_bytes_ += bytes;
-    return RawArray(view.layout, std::string(view.bytes));
+    std::string copy;
+    copy.reserve(view.bytes.size());
+    PreferHugePages(copy.data(), view.bytes.size());
+    return RawArray(view.layout, std::move(copy.append(view.bytes)));
   }
   v1::Array array = RawArray(view.layout, "");
   ASSIGN_OR_RETURN(*array.mutable_dataset_id(),
                    caller_.datasets->Put(caller_.owner, view, context_));
   return array;
+}
+
+absl::StatusOr<v1::Array> Call::WriteTexts(
+    size_t count, absl::FunctionRef<std::string(size_t)> text) {
+  std::string bytes;
+  for (size_t i = 0; i < count; ++i) {
+    const std::string own = text(i);
+    if (own.find('\0') != std::string::npos)
+      return Invalid("the id or label at position ", i, " holds a zero byte");
+    bytes.append(own).push_back('\0');
+  }
+  v1::Layout layout;
+  layout.set_dtype(v1::DATA_TYPE_TEXT);
+  layout.add_shape(static_cast<int32_t>(bytes.size()));
+  return Write({layout, bytes});
 }
 
 void Call::Read(const char* field, v1::Norm value, Norm& option) {

@@ -15,6 +15,7 @@
 #include "core/spatial/norm.h"
 #include "proto/arrays.h"
 #include "server/datasets/store.h"
+#include "server/methods/labels.h"
 
 namespace graphinfo {
 
@@ -45,7 +46,14 @@ class Call {
 
   Context& context() { return context_; }
   double memory_limit() const { return caller_.memory_limit; }
+  uint32_t seed() const { return provenance_.seed(); }
   void set_seed(uint32_t seed) { provenance_.set_seed(seed); }
+  // One with the same caller and seed, whose options are not recorded here.
+  Call Scratch(Context& context) const {
+    Call other(caller_, context);
+    other.set_seed(seed());
+    return other;
+  }
 
   // For memory estimates. Zero if the array is missing or not valid.
   Size SizeOf(const v1::Array& array);
@@ -53,16 +61,24 @@ class Call {
   // The view lasts as long as this call and the request.
   absl::StatusOr<Points> ReadPoints(const char* field, const v1::Array& array);
   // The same for points of `width` coordinates, where a vector of that length
-  // is
-  // one point.
+  // is one point.
   absl::StatusOr<Points> ReadCoordinates(const char* field,
                                          const v1::Array& array, size_t width);
   // An array of any shape.
   absl::StatusOr<std::span<const double>> ReadValues(
       const char* field, const v1::Array& array, std::vector<int32_t>& shape);
+  // The same, where the shape does not matter and each value must be finite.
+  absl::StatusOr<std::span<const double>> ReadFinite(const char* field,
+                                                     const v1::Array& array);
   // Classes are numbered in ascending order of their labels.
   absl::StatusOr<Labels> ReadLabels(const char* field, const v1::Array& array,
-                                    int columns = 1);
+                                    const LabelOptions& options = {});
+  // An array as it is kept. A sample has not been drawn.
+  absl::StatusOr<ArrayView> View(const v1::Array& array);
+  // Holds a table for as long as the call.
+  const Matrix<double>& Keep(Matrix<double> table) {
+    return kept_.emplace_back(std::move(table));
+  }
 
   // An array for the response: raw, or a dataset if the response is growing
   // too large for a stock client.
@@ -83,11 +99,24 @@ class Call {
     return Write(matrix.values(), matrix.columns());
   }
 
+  absl::StatusOr<v1::Array> WriteTexts(
+      size_t count, absl::FunctionRef<std::string(size_t)> text);
+
   // Sets `option` if the request gives it, and records the value either way.
   template <typename T>
   void Read(const char* field, bool given, T value, T& option) {
     if (given) option = value;
     Record(field, option);
+  }
+  // The same for a list.
+  template <typename T>
+  void Read(const char* field, const pb::RepeatedField<T>& given,
+            std::vector<T>& option) {
+    if (!given.empty()) option.assign(given.begin(), given.end());
+    std::string text;
+    for (const T value : option)
+      absl::StrAppend(&text, text.empty() ? "" : ",", NumberText(value));
+    Record(field, std::move(text));
   }
   // The same for an enum, given what each of its values means.
   template <typename Wire, typename T>
@@ -115,8 +144,7 @@ class Call {
 
  private:
   absl::StatusOr<v1::Array> Write(const ArrayView& view);
-  absl::StatusOr<ArrayView> View(const v1::Array& array);
-  // The same, but draws a sample.
+  // View, but draws a sample.
   absl::StatusOr<ArrayView> Load(const char* field, const v1::Array& array);
   absl::StatusOr<const double*> Doubles(const ArrayView& view);
 
@@ -129,7 +157,7 @@ class Call {
   // What the views point into.
   std::vector<Dataset> datasets_;
   std::vector<Buffer<double>> converted_;
-  std::vector<Matrix<double>> samples_;
+  std::deque<Matrix<double>> kept_;
   std::deque<std::vector<std::string>> column_names_;
 };
 

@@ -1,17 +1,21 @@
 #include "server/methods/graphs.h"
 
+#include <map>
+
 #include "absl/container/flat_hash_map.h"
 #include "core/base/checks.h"
+#include "core/models/edge_sampler.h"
+#include "server/methods/graph_models.h"
 
 namespace graphinfo {
 namespace {
 
 // Numbers the nodes as the list does.
-absl::Status FollowNodeList(const std::string& field, Labels nodes,
-                            EdgeList& edges, const Context& context) {
-  std::vector<std::string> ids;
-  for (const uint32_t code : nodes.of_row) ids.push_back(nodes.names[code]);
-  absl::flat_hash_map<std::string_view, uint32_t> positions;
+absl::Status FollowNodeList(const std::string& field,
+                            std::vector<std::string> ids, EdgeList& edges,
+                            const Context& context) {
+  if (ids == edges.ids) return absl::OkStatus();
+  absl::flat_hash_map<std::string_view, uint32_t> positions(ids.size());
   for (const std::string& id : ids) {
     if (!positions.emplace(id, positions.size()).second)
       return Invalid(field, ".nodes: lists \"", id, "\" twice");
@@ -24,27 +28,59 @@ absl::Status FollowNodeList(const std::string& field, Labels nodes,
                      "\", which the node list lacks");
     moved.push_back(found->second);
   }
+  edges.nodes = ids.size();
   edges.ids = std::move(ids);
   return context.ParallelEach(edges.ends.size(), 1, [&](size_t i) {
     edges.ends[i] = moved[edges.ends[i]];
   });
 }
 
+absl::StatusOr<Graph> DrawGraph(const std::string& field,
+                                const v1::Graph& graph, Call& call) {
+  if (graph.has_edges() || graph.has_weights() || graph.has_nodes() ||
+      graph.directed())
+    return Invalid(field,
+                   ": a sample is undirected, and has its own edges "
+                   "and nodes");
+  ASSIGN_OR_RETURN(
+      const GraphModel model,
+      ReadModel(field + ".sample.model", graph.sample().model(), call));
+  RETURN_IF_ERROR(CheckBetween((field + ".sample.n").c_str(),
+                               graph.sample().n(), 1, kMaxRows));
+  ASSIGN_OR_RETURN(SampledGraph sample,
+                   SampleGraph(model, graph.sample().n(), call.seed(),
+                               "sample " + field, call.context()));
+  return Graph::Make(field, std::move(sample.edges), {}, call.context());
+}
+
+double EndsOf(const v1::Graph& graph, Call& call) {
+  return call.SizeOf(graph.edges()).cells() + graph.edges().strings_size();
+}
+
 }  // namespace
 
 absl::StatusOr<Graph> ReadGraph(const std::string& field,
-                                const v1::Graph& graph, Call& call) {
+                                const v1::Graph& graph, Call& call,
+                                std::initializer_list<NodeTable> tables) {
   if (&graph == &v1::Graph::default_instance())
     return Invalid(field, ": is missing");
+  if (graph.has_sample()) return DrawGraph(field, graph, call);
   ASSIGN_OR_RETURN(Labels ends, call.ReadLabels((field + ".edges").c_str(),
-                                                graph.edges(), 2));
-  EdgeList edges{std::move(ends.names), std::move(ends.of_row), {}};
+                                                graph.edges(), {.columns = 2}));
+  EdgeList edges{
+      ends.classes, std::move(ends.of_row), {}, std::move(ends.names)};
+  std::vector<std::string> ids;
   if (graph.has_nodes()) {
-    ASSIGN_OR_RETURN(Labels nodes, call.ReadLabels((field + ".nodes").c_str(),
-                                                   graph.nodes()));
-    RETURN_IF_ERROR(
-        FollowNodeList(field, std::move(nodes), edges, call.context()));
+    ASSIGN_OR_RETURN(
+        const Labels nodes,
+        call.ReadLabels((field + ".nodes").c_str(), graph.nodes()));
+    for (const uint32_t code : nodes.of_row) ids.push_back(nodes.names[code]);
+  } else {
+    ASSIGN_OR_RETURN(ids, NodesOfTables(edges.ids, tables, call));
   }
+  if (graph.has_nodes() || !ids.empty())
+    RETURN_IF_ERROR(
+        FollowNodeList(field, std::move(ids), edges, call.context()));
   if (graph.has_weights()) {
     const std::string name = field + ".weights";
     ASSIGN_OR_RETURN(const Points weights,
@@ -61,10 +97,43 @@ absl::StatusOr<Graph> ReadGraph(const std::string& field,
                      call.context());
 }
 
+absl::StatusOr<std::vector<Graph>> ReadGraphs(
+    const std::string& field, const pb::RepeatedPtrField<v1::Graph>& graphs,
+    Call& call) {
+  std::vector<Graph> all;
+  std::map<std::string, std::pair<std::string, int>> warnings;
+  for (const v1::Graph& graph : graphs) {
+    Context context(&call.context());
+    Call own = call.Scratch(context);
+    const std::string name = absl::StrCat(field, ".", all.size());
+    ASSIGN_OR_RETURN(all.emplace_back(), ReadGraph(name, graph, own));
+    for (const auto& [code, message] : context.warnings())
+      ++warnings.try_emplace(code, message, -1).first->second.second;
+  }
+  // One warning of each kind, however many graphs have it.
+  for (const auto& [code, first] : warnings) {
+    const auto& [message, others] = first;
+    call.context().Warn(
+        code, others == 0 ? message
+                          : absl::StrCat(message, "; likewise in ", others,
+                                         " more of the graphs"));
+  }
+  return all;
+}
+
 double GraphBytes(const v1::Graph& graph, Call& call) {
-  const double ends =
-      call.SizeOf(graph.edges()).cells() + graph.edges().strings_size();
-  return 64 * ends + 160 * call.SizeOf(graph.nodes()).rows;
+  const ModelSize drawn =
+      SizeOf(graph.sample().model(), graph.sample().n(), call);
+  return drawn.bytes() + 32 * drawn.edges + 64 * EndsOf(graph, call) +
+         160 * (drawn.nodes + call.SizeOf(graph.nodes()).rows);
+}
+
+double MostNodes(const v1::Graph& graph, Call& call) {
+  if (graph.has_sample()) return std::max(graph.sample().n(), 0);
+  if (graph.has_nodes())
+    return call.SizeOf(graph.nodes()).rows + graph.nodes().strings_size();
+  const int named = graph.edges().levels_size();
+  return named > 0 ? named : EndsOf(graph, call);
 }
 
 }  // namespace graphinfo

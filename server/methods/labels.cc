@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 #include <numeric>
+#include <optional>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/numbers.h"
@@ -15,7 +16,9 @@ namespace {
 
 std::string NameOf(std::string_view label) { return std::string(label); }
 std::string NameOf(int64_t label) { return std::to_string(label); }
-std::string NameOf(double label) { return NumberText(label); }
+std::string NameOf(double label) {
+  return std::isinf(label) ? "" : NumberText(label);
+}
 
 template <typename Key>
 std::vector<uint32_t> Ascending(const std::vector<Key>& keys) {
@@ -25,7 +28,8 @@ std::vector<uint32_t> Ascending(const std::vector<Key>& keys) {
   if constexpr (std::is_same_v<Key, std::string_view>) {
     std::vector<int64_t> numbers(keys.size());
     const auto whole = [&](uint32_t i) {
-      return absl::SimpleAtoi(std::string(keys[i]), &numbers[i]);
+      return keys[i].empty() ||
+             absl::SimpleAtoi(std::string(keys[i]), &numbers[i]);
     };
     if (std::ranges::all_of(order, whole))
       std::ranges::stable_sort(order, {},
@@ -63,11 +67,59 @@ absl::Status Missing(size_t row, const std::string& what) {
 
 absl::StatusOr<Labels> ClassifyText(
     size_t count, absl::FunctionRef<std::string_view(size_t)> text,
-    size_t columns, const Context& context) {
-  for (size_t i = 0; i < count; ++i) {
-    if (text(i).empty()) return Missing(i / columns, "empty");
+    const LabelOptions& options, const Context& context) {
+  for (size_t i = 0; i < count && !options.may_be_missing; ++i) {
+    if (text(i).empty()) return Missing(i / options.columns, "empty");
   }
   return Classify(count, text, context);
+}
+
+// The usual ids and codes are integers in a narrow range, for which a table
+// takes the place of hashing. Nothing for others.
+template <typename Integer>
+absl::StatusOr<std::optional<Labels>> ClassifyNarrow(
+    const ArrayView& view, const pb::RepeatedPtrField<std::string>& levels,
+    const Context& context) {
+  const size_t count = view.size();
+  const auto value = [bytes = view.bytes.data()](size_t i) {
+    Integer own = 0;
+    std::memcpy(&own, bytes + i * sizeof(own), sizeof(own));
+    return static_cast<uint64_t>(int64_t{own});
+  };
+  uint64_t highest = 0;
+  for (size_t i = 0; i < count; ++i) highest = std::max(highest, value(i));
+  if (highest >= (levels.empty() ? 4 * count : levels.size()))
+    return std::nullopt;
+  std::vector<uint32_t> ranks(highest + 1);
+  for (size_t i = 0; i < count; ++i) ranks[value(i)] = 1;
+  std::vector<int> used;
+  for (size_t own = 0; own <= highest; ++own) {
+    if (ranks[own] == 0) continue;
+    if (!levels.empty() && levels[static_cast<int>(own)].empty())
+      return std::nullopt;
+    ranks[own] = used.size();
+    used.push_back(static_cast<int>(own));
+  }
+  Labels labels{{}, used.size()};
+  if (levels.empty()) {
+    labels.names.resize(used.size());
+    for (size_t k = 0; k < used.size(); ++k)
+      labels.names[k] = std::to_string(used[k]);
+  } else {
+    ASSIGN_OR_RETURN(labels, Classify(
+                                 used.size(),
+                                 [&](size_t k) -> std::string_view {
+                                   return levels[used[k]];
+                                 },
+                                 context));
+    for (size_t k = 0; k < used.size(); ++k) ranks[used[k]] = labels.of_row[k];
+  }
+  labels.of_row.reserve(count);
+  PreferHugePages(labels.of_row.data(), count * sizeof(uint32_t));
+  labels.of_row.resize(count);
+  RETURN_IF_ERROR(context.ParallelEach(
+      count, 1, [&](size_t i) { labels.of_row[i] = ranks[value(i)]; }));
+  return labels;
 }
 
 }  // namespace
@@ -81,17 +133,26 @@ std::string NumberText(double value) {
 }
 
 absl::StatusOr<Labels> LabelsOfText(
-    const pb::RepeatedPtrField<std::string>& texts, size_t columns,
+    const pb::RepeatedPtrField<std::string>& texts, const LabelOptions& options,
     const Context& context) {
   return ClassifyText(
       texts.size(),
       [&](size_t i) -> std::string_view { return texts[static_cast<int>(i)]; },
-      columns, context);
+      options, context);
 }
 
 absl::StatusOr<Labels> LabelsOfNumbers(
     const ArrayView& view, const pb::RepeatedPtrField<std::string>& levels,
-    size_t columns, const Context& context) {
+    const LabelOptions& options, const Context& context) {
+  if (const v1::DataType dtype = view.layout.dtype();
+      view.size() < (1 << 29) &&
+      (dtype == v1::DATA_TYPE_INT32 || dtype == v1::DATA_TYPE_INT64)) {
+    ASSIGN_OR_RETURN(std::optional<Labels> narrow,
+                     (dtype == v1::DATA_TYPE_INT32
+                          ? ClassifyNarrow<int32_t>
+                          : ClassifyNarrow<int64_t>)(view, levels, context));
+    if (narrow) return *std::move(narrow);
+  }
   // A double would merge large ids.
   if (view.layout.dtype() == v1::DATA_TYPE_INT64 && levels.empty()) {
     const auto whole = [&](size_t i) {
@@ -105,11 +166,16 @@ absl::StatusOr<Labels> LabelsOfNumbers(
   view.CopyTo(values);
   for (size_t i = 0; i < values.size(); ++i) {
     const double value = values[i];
+    if (std::isnan(value) && options.may_be_missing && levels.empty()) {
+      values[i] = INFINITY;
+      continue;
+    }
     if (!std::isfinite(value))
-      return Missing(i / columns, std::isnan(value) ? "NaN" : "infinite");
+      return Missing(i / options.columns,
+                     std::isnan(value) ? "NaN" : "infinite");
     if (!levels.empty() &&
         (value < 0 || value >= levels.size() || value != std::trunc(value)))
-      return Missing(i / columns,
+      return Missing(i / options.columns,
                      absl::StrCat(value, ", which is no position in levels"));
   }
   if (levels.empty())
@@ -120,7 +186,7 @@ absl::StatusOr<Labels> LabelsOfNumbers(
       [&](size_t i) -> std::string_view {
         return levels[static_cast<int>(values[i])];
       },
-      columns, context);
+      options, context);
 }
 
 }  // namespace graphinfo

@@ -8,18 +8,23 @@
 
 // Arrays whose elements name things: classes, or nodes. The things are numbered
 // in ascending order, which for text is numerical if all of it is integers.
-// Errors name the row, of `columns` elements.
 
 namespace graphinfo {
 
+struct LabelOptions {
+  int columns = 1;  // Errors name the row, of this many elements.
+  // Empty text and NaN are then a class, whose name is empty.
+  bool may_be_missing = false;
+};
+
 absl::StatusOr<Labels> LabelsOfText(
-    const pb::RepeatedPtrField<std::string>& texts, size_t columns,
+    const pb::RepeatedPtrField<std::string>& texts, const LabelOptions& options,
     const Context& context);
 
 // With `levels`, each number is a position there.
 absl::StatusOr<Labels> LabelsOfNumbers(
     const ArrayView& view, const pb::RepeatedPtrField<std::string>& levels,
-    size_t columns, const Context& context);
+    const LabelOptions& options, const Context& context);
 
 // The shortest text that reads back the same.
 std::string NumberText(double value);

@@ -50,6 +50,9 @@ std::vector<Method> InformationMethods();
 std::vector<Method> DependenceMethods();
 std::vector<Method> PathMethods();
 std::vector<Method> ModelMethods();
+std::vector<Method> FilterMethods();
+std::vector<Method> DepthMethods();
+std::vector<Method> LimitMethods();
 std::vector<Method> ComparisonMethods();
 
 }  // namespace graphinfo

@@ -1,4 +1,8 @@
+#include <numeric>
+
+#include "core/models/edge_sampler.h"
 #include "graphinfo/v1/models.pb.h"
+#include "server/methods/graph_models.h"
 #include "server/methods/method.h"
 #include "server/methods/samples.h"
 
@@ -41,11 +45,55 @@ double SamplePointsMemory(const v1::SamplePointsRequest& request,
   return 16 * (columns + 1) * request.n();
 }
 
+absl::StatusOr<v1::SampleGraphResponse> RunSampleGraph(
+    const v1::SampleGraphRequest& request, Call& call) {
+  ASSIGN_OR_RETURN(const GraphModel model,
+                   ReadModel("model", request.model(), call));
+  if (request.n() == 0)
+    return Invalid("n: is missing; give the number of nodes");
+  ASSIGN_OR_RETURN(const double alpha, model.Sparsity(request.n()));
+  ASSIGN_OR_RETURN(const SampledGraph sample,
+                   SampleGraph(model, request.n(), request.seed(),
+                               "sample graph", call.context()));
+  const std::vector<uint32_t>& ends = sample.edges.ends;
+  std::vector<int32_t> ids(request.n());
+  std::iota(ids.begin(), ids.end(), 0);
+  v1::SampleGraphResponse response;
+  response.set_num_edges(ends.size() / 2);
+  response.set_sparsity(alpha);
+  ASSIGN_OR_RETURN(
+      *response.mutable_graph()->mutable_edges(),
+      call.Write(
+          std::span(reinterpret_cast<const int32_t*>(ends.data()), ends.size()),
+          2));
+  ASSIGN_OR_RETURN(*response.mutable_graph()->mutable_nodes(),
+                   call.Write<int32_t>(ids));
+  ASSIGN_OR_RETURN(*response.mutable_positions(),
+                   call.Write(sample.nodes.positions));
+  if (model.blocks() > 1) {
+    ASSIGN_OR_RETURN(*response.mutable_blocks(),
+                     call.Write<int32_t>(sample.nodes.blocks));
+  }
+  if (request.model().signal() != v1::NODE_SIGNAL_UNSPECIFIED) {
+    ASSIGN_OR_RETURN(*response.mutable_signal(),
+                     call.Write(model.SignalAt(sample.nodes)));
+  }
+  return response;
+}
+
+double SampleGraphMemory(const v1::SampleGraphRequest& request, Call& call) {
+  return SizeOf(request.model(), request.n(), call).bytes();
+}
+
 }  // namespace
 
 std::vector<Method> ModelMethods() {
-  return {MakeMethod(RunSamplePoints, SamplePointsMemory,
-                     "n: 8 distribution { correlation: 0.5 }")};
+  return {
+      MakeMethod(RunSamplePoints, SamplePointsMemory,
+                 "n: 8 distribution { correlation: 0.5 }"),
+      MakeMethod(
+          RunSampleGraph, SampleGraphMemory,
+          "n: 8 model { block_model { probabilities { values: [0.6] } } }")};
 }
 
 }  // namespace graphinfo

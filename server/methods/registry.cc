@@ -21,8 +21,14 @@ absl::Status CheckUnderstood(const pb::Message& message,
   reflection->ListFields(message, &fields);
   for (const pb::FieldDescriptor* field : fields) {
     const std::string name = prefix + field->name();
-    if (field->is_repeated()) continue;
-    if (field->message_type() != nullptr) {
+    if (field->is_repeated()) {
+      for (int i = 0; field->message_type() != nullptr &&
+                      i < reflection->FieldSize(message, field);
+           ++i)
+        RETURN_IF_ERROR(
+            CheckUnderstood(reflection->GetRepeatedMessage(message, field, i),
+                            absl::StrCat(name, ".", i, ".")));
+    } else if (field->message_type() != nullptr) {
       RETURN_IF_ERROR(
           CheckUnderstood(reflection->GetMessage(message, field), name + "."));
     } else if (field->enum_type() != nullptr) {
@@ -41,7 +47,8 @@ std::span<const Method> Registry() {
     auto* all = new std::vector<Method>;
     for (const auto family :
          {SpatialMethods, InformationMethods, DependenceMethods, PathMethods,
-          ModelMethods, ComparisonMethods}) {
+          ModelMethods, FilterMethods, DepthMethods, LimitMethods,
+          ComparisonMethods}) {
       for (Method& method : family()) all->push_back(std::move(method));
     }
     return all;

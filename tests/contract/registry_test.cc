@@ -143,7 +143,10 @@ TEST_P(EveryMethod, UsesTheDefaultsThatItsCommentsState) {
   int stated = 0;
   for (const Flag& flag : FlagsOf(*rpc().input_type())) {
     const std::string comment = CommentOn(flag.field());
-    if (!flag.listed || !absl::StrContains(comment, "Default: ")) continue;
+    // A model's distribution is that of SamplePoints, where it is checked.
+    if (!flag.listed || !absl::StrContains(comment, "Default: ") ||
+        absl::StrContains(flag.name, ".latent.distribution."))
+      continue;
     ++stated;
     EXPECT_THAT(comment,
                 testing::EndsWith("Default: " +

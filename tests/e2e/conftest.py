@@ -34,6 +34,12 @@ os.environ["PATH"] = os.pathsep.join(
 os.environ.pop("GRAPHINFO_SERVER", None)
 
 
+def public_data(name):
+    if "GRAPHINFO_DATA_DIR" not in os.environ:
+        pytest.skip("GRAPHINFO_DATA_DIR is not set")
+    return Path(os.environ["GRAPHINFO_DATA_DIR"], name)
+
+
 class Server:
     def __init__(self, folder, *flags, wrapper=()):
         self.killed = False

@@ -9,7 +9,7 @@ import sys
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, public_data
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # A console block holds commands after "$ ", each followed by lines of its output.
@@ -25,6 +25,8 @@ def test_console_example(block, server, tmp_path):
     if "grpcurl" in block and not shutil.which("grpcurl"):
         pytest.skip("grpcurl is not installed")
     shutil.copytree(ROOT / "data", tmp_path / "data")
+    for name in set(re.findall(r" (cora|blogs)/", block)):
+        (tmp_path / name).symlink_to(public_data(name))
     for step in block.replace("\\\n", "").removeprefix("$ ").split("\n$ "):
         command, *shown = step.replace("127.0.0.1:50051", server.address).splitlines()
         output = subprocess.check_output(

@@ -10,6 +10,8 @@ from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorS
 
 # Field numbers within descriptor.proto, which make the paths of comments.
 MESSAGE, ENUM, SERVICE, MEMBER = 4, 5, 6, 2
+# Messages of a response that a request takes back.
+REUSABLE = "Graph", "GraphModel"
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ class Api:
             for field in message.members:
                 if field.type == "Array" and suffix == "Request":
                     visit_type("Sample")
-                elif field.type != "Array":
+                elif field.type != "Array" and (suffix == "Request" or field.type not in REUSABLE):
                     visit_type(field.type)
 
         def visit_type(name: str) -> None:

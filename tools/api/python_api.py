@@ -2,7 +2,7 @@
 
 import textwrap
 
-from model import Api, Definition, Field, snake_case
+from model import REUSABLE, Api, Definition, Field, snake_case
 
 HEAD = '''"""The methods and their results. Generated from the protos by ./dev api; do not edit."""
 
@@ -12,11 +12,11 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 from numpy.typing import NDArray
 
-from .results import Result
+from .results import Fields, Result
 
 # An array, a list, a pandas or scipy.sparse table, or a Sample to draw.
 ArrayInput: TypeAlias = Any
-# A NetworkX graph, an adjacency matrix, an edge list, or a Graph.
+# A NetworkX graph, an adjacency matrix, an edge list, a Graph, or a GraphSample to draw.
 GraphInput: TypeAlias = Any
 '''
 SCALARS = {"double": "float", "bool": "bool", "string": "str", "bytes": "bytes"}
@@ -59,6 +59,10 @@ class PythonApi:
             name = f"Literal[{values}]"
         if field.type in ("Array", "Graph"):
             name = f"{field.type}Input" if given else "NDArray[Any]"
+        if field.type in REUSABLE and not given:
+            name = "Fields"
+        if field.repeated and field.type == "Graph":
+            return f"Sequence[{name}]"
         if field.repeated:
             return f"{name} | Sequence[{name}] | NDArray[Any]" if given else f"list[{name}]"
         return name

@@ -6,11 +6,11 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 from numpy.typing import NDArray
 
-from .results import Result
+from .results import Fields, Result
 
 # An array, a list, a pandas or scipy.sparse table, or a Sample to draw.
 ArrayInput: TypeAlias = Any
-# A NetworkX graph, an adjacency matrix, an edge list, or a Graph.
+# A NetworkX graph, an adjacency matrix, an edge list, a Graph, or a GraphSample to draw.
 GraphInput: TypeAlias = Any
 
 
@@ -66,6 +66,66 @@ class Sample(TypedDict, total=False):
     """In place of the rows, the part of the mixture that each came from. """
 
 
+class BlockModel(TypedDict, total=False):
+    """Each node is in one block."""
+
+    shares: ArrayInput
+    """The chance of each block, summing to 1; equal if not given. """
+    probabilities: ArrayInput
+    """Of an edge between each two blocks: a symmetric table. """
+
+
+class Graphon(TypedDict, total=False):
+    """Each node has a uniform position from 0 to 1."""
+
+    name: Literal["constant", "product", "mean", "distance", "logistic", "sine"]
+    """A formula. """
+    values: ArrayInput
+    """Or a symmetric table of its values on equal cells, up to 4,096 a side. """
+
+
+class LatentModel(TypedDict, total=False):
+    """Each node has a position from a distribution."""
+
+    distribution: Distribution
+    """That of the positions. """
+    kernel: Literal["gaussian", "ball", "block"]
+    """Which kernel; gaussian if not given. """
+    width: float
+    """Of the gaussian and ball kernels; 1 if not given. """
+    probabilities: ArrayInput
+    """Of the block kernel: a symmetric table, with a row for each part. """
+
+
+class GraphModel(TypedDict, total=False):
+    """A law of undirected graphs. Nodes are drawn independently, and each pair is joined with
+    probability alpha W. Give one of the first three, for W."""
+
+    block_model: BlockModel
+    """A stochastic block model. """
+    graphon: Graphon
+    """A graphon. """
+    latent: LatentModel
+    """A latent-position model. """
+    regime: Literal["dense", "relatively_sparse", "sparse"]
+    """How alpha depends on n. Default: dense. """
+    scale: float
+    """The factor in alpha. Default: 1. """
+    decay: float
+    """In place of a regime: alpha is scale n^-decay. """
+    signal: Literal["constant", "position", "norm", "block"]
+    """If not given, position for a latent model, and otherwise constant. """
+
+
+class GraphSample(TypedDict, total=False):
+    """A random graph."""
+
+    model: GraphModel
+    """What to draw from. """
+    n: int
+    """The number of nodes. """
+
+
 class Graph(TypedDict, total=False):
     """Nodes and the edges between them. A loop adds its weight to its node's degree once, and
     an edge of weight 0 is no edge."""
@@ -86,6 +146,53 @@ class Graph(TypedDict, total=False):
     matrix: bool
     """The edges are the entries of an adjacency matrix, so they are directed unless it is
     symmetric or triangular. """
+    sample: GraphSample
+    """In place of edges: drawn on the server, from the request's seed. """
+
+
+class Filter(TypedDict, total=False):
+    """A polynomial in a graph operator."""
+
+    coefficients: float | Sequence[float] | NDArray[Any]
+    """From degree 0 up, so 0,1 applies the operator once. Default: 1. """
+    operator: Literal[
+        "normalized_laplacian",
+        "laplacian",
+        "adjacency",
+        "normalized_adjacency",
+        "gcn",
+        "random_walk",
+    ]
+    """Which operator. Default: normalized_laplacian. """
+    kind: Literal["polynomial", "chebyshev"]
+    """Which polynomials. Default: polynomial. """
+    max_eigenvalue: float
+    """For chebyshev. If not given, the largest modulus of an eigenvalue; or, in a directed
+    graph, a bound on it. """
+
+
+class Network(TypedDict, total=False):
+    """Layers Z <- activation(sum over m of S^m Z B_m + b), and then a linear one."""
+
+    kind: Literal["spectral", "structural"]
+    """Which kind. Default: spectral. """
+    layers: int
+    """How many layers. Default: 2. """
+    width: int
+    """The outputs of each. Default: 16. """
+    order: int
+    """The highest power m. Default: 1. """
+    activation: Literal["identity", "tanh", "relu"]
+    """Of each layer. Default: relu. """
+    outputs: int
+    """Those of the linear layer. Default: 1. """
+    hops: int
+    """For structural: 1 or 2; 2 if not given. """
+    head_layers: int
+    """For structural: the layers after the average; 1 if not given. """
+    weights: ArrayInput
+    """Layer after layer: B_0 to B_order, each inputs by outputs, and then b. Random if not
+    given. """
 
 
 @dataclass(frozen=True)
@@ -458,6 +565,232 @@ class SamplePointsResult(Result):
     """Of the first of two Gaussian parts from the second. """
     bayes_error: float | None
     """In telling apart two Gaussian parts of one scale. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class SampleGraphResult(Result):
+    """The result of Client.sample_graph."""
+
+    num_edges: int
+    """The number of edges. """
+    sparsity: float
+    """The factor alpha of every probability. """
+    graph: Fields
+    """With the nodes 0 to n - 1, and each edge once. A `sample` in the field graph of another
+    request gets the same. """
+    positions: NDArray[Any]
+    """The latent position of each node. """
+    blocks: NDArray[Any] | None
+    """The block of each node, if the model has more than one. """
+    signal: NDArray[Any] | None
+    """The model's signal at each node, if the request names one. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class FilterSignalResult(Result):
+    """The result of Client.filter_signal."""
+
+    nodes: NDArray[Any]
+    """The id of each node. """
+    signal: NDArray[Any]
+    """The filtered signal. """
+    spectrum: NDArray[Any] | None
+    """The Fourier transform of the signal before filtering: a row for each eigenvalue. """
+    eigenvalues: NDArray[Any] | None
+    """The operator's, in ascending order. """
+    gains: NDArray[Any] | None
+    """What the filter multiplies each row of the spectrum by. """
+    eigenvectors: NDArray[Any] | None
+    """One in each column. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class GcnCapacityResult(Result):
+    """The result of Client.gcn_capacity."""
+
+    verdict: Literal[
+        "separable_when_deep",
+        "separable_only_when_shallow",
+        "not_by_this_embedding",
+        "too_few_graphs",
+    ]
+    """Whether and where this GCN tells the two apart. """
+    reason: str
+    """The figures behind that. """
+    delta: float
+    """The L1 distance between the degree profiles, which is all that is left of the models past
+    mixing. For observed graphs it includes sampling error. """
+    mixing_depth: int | None
+    """From here on a walk is within 1 / n^2 of its long run. Not set if some graphs are
+    disconnected or bipartite. """
+    deep_depth: int
+    """The depth that counts as deep: the mixing depth, or else 64 or more. """
+    deep_accuracy: float
+    """That of the plug-in test there. """
+    deep_trained_accuracy: float
+    """That of the trained classifier there. """
+    noise_threshold: float
+    """delta / 2n. With less noise, the deep plug-in test succeeds as n grows. """
+    error_lower_bound: float | None
+    """From the mixing depth on, no test errs less: (1 - delta / (2 noise n))^n / 2. Set only
+    where the theorem's conditions hold. """
+    bound_note: str
+    """Where that bound holds, or why it is not stated. """
+    depths: NDArray[Any]
+    """The depths of the arrays below. """
+    accuracy: NDArray[Any]
+    """Of the plug-in test, which picks the model whose limit is nearest. With observed graphs
+    or weights, the mean of the other graphs is the limit. """
+    accuracy_interval: NDArray[Any]
+    """Its lower and upper ends. """
+    trained_accuracy: NDArray[Any]
+    """Of a linear classifier trained on other graphs' embeddings. """
+    trained_interval: NDArray[Any]
+    """Its lower and upper ends. """
+    distance: NDArray[Any]
+    """The mean between a graph of each model. """
+    limit_distance: NDArray[Any] | None
+    """What that tends to as n grows. Not set for observed graphs or weights. """
+    sampling_floor: NDArray[Any]
+    """The mean distance between two graphs of one model. """
+    degree_profiles: NDArray[Any]
+    """A row for each model: its degrees over their mean, in ascending order, as means over
+    equal shares of the nodes. """
+    probabilities1: NDArray[Any] | None
+    """With tau, the probabilities of model1. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class DepthProfileResult(Result):
+    """The result of Client.depth_profile."""
+
+    recommended_depths: list[int]
+    """At most four depths to try. """
+    architecture: Literal["gcn", "sgc"]
+    """What they are for. """
+    reason: str
+    """Why those. """
+    num_components: int
+    """The connected components, isolated nodes included. """
+    largest_component: int
+    """The nodes of the largest. """
+    isolated_nodes: int
+    """The nodes that are joined to no other. """
+    bipartite_components: int
+    """The components with edges and no odd cycle, before loops are added. """
+    second_eigenvalue: float
+    """The largest modulus among the eigenvalues of S but the first, on the largest component.
+    """
+    eigenvalue_error: float
+    """It may be up to this much higher. """
+    spectral_gap: float
+    """1 - second_eigenvalue. """
+    mixing_time_lower: float | None
+    """A walk on the slowest component takes at least this many steps to mix. Not set if it
+    never does. """
+    mixing_time_upper: float | None
+    """And at most this many. It is a ceiling, far beyond the useful depths. """
+    depths: NDArray[Any]
+    """The depths of the arrays below. """
+    validation_accuracy: NDArray[Any] | None
+    """With labels, that of a linear probe of H. """
+    test_accuracy: NDArray[Any] | None
+    """The same on the test nodes of a split, which no choice looks at. """
+    distance_to_stationarity: NDArray[Any]
+    """How far H is from its limit, as a share of how far X is. """
+    dirichlet_quotient: NDArray[Any]
+    """tr(H' (I - S) H) / tr(H' H). """
+    mad: NDArray[Any]
+    """The mean cosine distance between the ends of an edge. Rows of zeros are left out. """
+    mad_all_pairs: NDArray[Any]
+    """The same between any two nodes. """
+    walk_distance: NDArray[Any]
+    """In L1, between a walk from the uniform start and its long run. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class GnnLimitResult(Result):
+    """The result of Client.gnn_limit."""
+
+    slope: float | None
+    """Of log errors against log sizes. Not set for one size, or an error of 0. """
+    interval: Interval | None
+    """For that slope. """
+    predicted_slope: float | None
+    """That of (alpha n)^-1/2. Set only where the theorem's conditions hold. """
+    pooled_slope: float | None
+    """That of pooled_errors. """
+    quadrature_error: float
+    """Roughly, the error of the limit itself. """
+    sizes: NDArray[Any]
+    """The sizes of the arrays below. """
+    errors: NDArray[Any]
+    """The root mean square gap between a node's output and the limit there. """
+    pooled_errors: NDArray[Any]
+    """The same for the mean output over a graph's nodes. """
+    mean_degrees: NDArray[Any]
+    """Of the graphs that were drawn. """
+    block_accuracy: NDArray[Any] | None
+    """With 2 to 64 blocks: the balanced accuracy with which a linear readout of the last hidden
+    layer finds them, on graphs that it was not fitted on. """
+    pooled_limit: NDArray[Any]
+    """The mean output of the limit. """
+    positions: NDArray[Any]
+    """Of up to 1,024 nodes of one graph of the last size. """
+    blocks: NDArray[Any]
+    """The block of each. """
+    output: NDArray[Any]
+    """The network's output at each. """
+    limit: NDArray[Any]
+    """The limit's. """
+    weights: NDArray[Any]
+    """The network's weights. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class GnnStabilityResult(Result):
+    """The result of Client.gnn_stability."""
+
+    slope: float | None
+    """Of the log of a row's largest error against the log of its gradient, over the gradients
+    up to 0.5. """
+    ratios: NDArray[Any] | None
+    """For each column, the most error for each unit of those gradients. """
+    deformations: NDArray[Any]
+    """The sizes of the arrays below. """
+    gradients: NDArray[Any]
+    """The largest norm of the displacement's gradient. """
+    errors: NDArray[Any]
+    """The root mean square change in the continuous network's output at a point, followed as it
+    moves. """
+    pooled_errors: NDArray[Any]
+    """The change in its mean output. """
+    weights: NDArray[Any]
+    """The network's weights. """
     warnings: list[Warning]
     """What to know before relying on the result. """
     provenance: Provenance
@@ -891,6 +1224,173 @@ class Methods:
             seed: The seed of every random choice.
         """
         result: SamplePointsResult = self._call("SamplePoints", locals())
+        return result
+
+    def sample_graph(
+        self, model: GraphModel | None = None, *, n: int | None = None, seed: int | None = None
+    ) -> SampleGraphResult:
+        """Draws a random graph.
+
+        Args:
+            model: What to draw from.
+            n: The number of nodes.
+            seed: The seed of every random choice.
+        """
+        result: SampleGraphResult = self._call("SampleGraph", locals())
+        return result
+
+    def filter_signal(
+        self,
+        graph: GraphInput,
+        signal: ArrayInput | None = None,
+        filter: Filter | None = None,
+        *,
+        spectrum: bool | None = None,
+        eigenvectors: bool | None = None,
+        inverse: bool | None = None,
+        seed: int | None = None,
+    ) -> FilterSignalResult:
+        """Filters a signal on a graph, and gives its Fourier transform.
+
+        Args:
+            graph: The graph.
+            signal: A row for each node, and a column for each signal. Single precision stays
+                single.
+            filter: The filter, and the operator of the Fourier transform.
+            spectrum: Whether to give the Fourier transform, which takes time n^3. If not given,
+                only without coefficients, or up to 200 nodes.
+            eigenvectors: Give the eigenvectors too. Default: false.
+            inverse: The signal is a spectrum: transform it back before filtering. Default:
+                false.
+            seed: The seed of every random choice.
+        """
+        result: FilterSignalResult = self._call("FilterSignal", locals())
+        return result
+
+    def gcn_capacity(
+        self,
+        model0: GraphModel | None = None,
+        model1: GraphModel | None = None,
+        *,
+        n: int | None = None,
+        noise: float | None = None,
+        depths: int | Sequence[int] | NDArray[Any] | None = None,
+        num_graphs: int | None = None,
+        tau: float | None = None,
+        graphs0: Sequence[GraphInput] | None = None,
+        graphs1: Sequence[GraphInput] | None = None,
+        activation: Literal["identity", "tanh", "relu"] | None = None,
+        weights: ArrayInput | None = None,
+        weight_spread: float | None = None,
+        seed: int | None = None,
+    ) -> GcnCapacityResult:
+        """Measures at which depths a GCN tells two graph models apart.
+
+        Args:
+            model0: The first model.
+            model1: The second model.
+            n: The nodes of each graph of a model.
+            noise: Each entry of the embedding, which is near 1 / n, gains a uniform number from
+                -noise to noise. Default: 0.
+            depths: In ascending order, from 1. Default: 1,2,3,4,6,8,12,16,24,32.
+            num_graphs: How many graphs to draw of each model. Default: 100.
+            tau: In place of model1: the block model with the degrees of model0, and a
+                probability between its first two blocks that is lower by this.
+            graphs0: In place of model0, observed graphs.
+            graphs1: In place of model1, observed graphs.
+            activation: Of each layer. One that is not linear costs n^3 a layer. Default:
+                identity.
+                "identity": Nothing.
+                "tanh": The hyperbolic tangent.
+                "relu": The larger of the value and 0.
+            weights: Optional: [n, n], or [layers, n, n] for the layers to take in turn.
+            weight_spread: In their place, random ones: in layer k, the identity plus one entry
+                in each row of size up to this over k^2. Default: 0.
+            seed: The seed of every random choice.
+        """
+        result: GcnCapacityResult = self._call("GcnCapacity", locals())
+        return result
+
+    def depth_profile(
+        self,
+        graph: GraphInput,
+        features: ArrayInput | None = None,
+        labels: ArrayInput | None = None,
+        split: ArrayInput | None = None,
+        *,
+        depths: int | Sequence[int] | NDArray[Any] | None = None,
+        architecture: Literal["gcn", "sgc"] | None = None,
+        self_loops: bool | None = None,
+        normalize_rows: bool | None = None,
+        tolerance: float | None = None,
+        seed: int | None = None,
+    ) -> DepthProfileResult:
+        """Shows what each layer does to a graph's features, and recommends depths.
+
+        Args:
+            graph: An undirected graph. No weight may be negative.
+            features: Optional: a row for each node. Without them, some training labels are
+                spread, or else random features.
+            labels: Optional: the class of each node; empty, or -1, for none.
+            split: Optional: train, val, test or none for each node. Without it, each class is
+                halved at random into the first two.
+            depths: In ascending order. Default: 0,1,2,3,4,5,6,8,12,16,24,32.
+            architecture: What to recommend depths for. Default: gcn.
+                "gcn": Weights and an activation in each layer.
+                "sgc": Propagation, and then one linear layer.
+            self_loops: Add a loop to each node that has none, as a GCN does. Default: true.
+            normalize_rows: Divide each row of the features by the sum of its sizes. Default:
+                false.
+            tolerance: The distance in total variation that counts as mixed. Default: 0.25.
+            seed: The seed of every random choice.
+        """
+        result: DepthProfileResult = self._call("DepthProfile", locals())
+        return result
+
+    def gnn_limit(
+        self,
+        model: GraphModel | None = None,
+        network: Network | None = None,
+        *,
+        sizes: int | Sequence[int] | NDArray[Any] | None = None,
+        num_graphs: int | None = None,
+        seed: int | None = None,
+    ) -> GnnLimitResult:
+        """Measures how fast a GNN on random graphs nears its continuous limit.
+
+        Args:
+            model: The model, with its signal.
+            network: The network.
+            sizes: Numbers of nodes, in ascending order. If not given, from 250 to 4,000, or for
+                a structural network from 75 to 600.
+            num_graphs: How many graphs to draw of each size. Default: 8.
+            seed: The seed of every random choice.
+        """
+        result: GnnLimitResult = self._call("GnnLimit", locals())
+        return result
+
+    def gnn_stability(
+        self,
+        model: GraphModel | None = None,
+        network: Network | None = None,
+        *,
+        deformations: float | Sequence[float] | NDArray[Any] | None = None,
+        displacement: Literal["wave", "dilation", "translation"] | None = None,
+        seed: int | None = None,
+    ) -> GnnStabilityResult:
+        """Measures how a GNN's limit changes when its model is deformed.
+
+        Args:
+            model: A latent model with a gaussian or ball kernel.
+            network: The network.
+            deformations: Their sizes. Default: 0.01,0.02,0.05,0.1,0.2,0.4.
+            displacement: Their shape. Default: wave.
+                "wave": g sin(pi x) / pi.
+                "dilation": g x.
+                "translation": g, which has no gradient.
+            seed: The seed of every random choice.
+        """
+        result: GnnStabilityResult = self._call("GnnStability", locals())
         return result
 
     def graph_entropy(

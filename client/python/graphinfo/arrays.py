@@ -14,6 +14,7 @@ from .errors import GraphinfoWarning, InvalidInput
 # By the number of the DataType.
 DTYPES: dict[int, np.dtype[Any]] = dict(enumerate(map(np.dtype, ("<f8", "<f4", "<i8", "<i4")), 1))
 CODES = {dtype: code for code, dtype in DTYPES.items()}
+TEXT = 5
 MAX_DENSE_CELLS = 10**9
 INDEX_NAME = re.compile(r"|index|level_0|Unnamed: [\d.]+|(.*[_ .])?id", re.IGNORECASE)
 
@@ -26,6 +27,7 @@ class Table:
     columns: list[Any] = field(default_factory=list)
     levels: list[str] = field(default_factory=list)
     index: Any = None
+    row_names: list[str] = field(default_factory=list)
 
 
 def is_instance(value: Any, module: str, *names: str) -> bool:
@@ -107,7 +109,7 @@ def numbers(name: str, value: Any) -> Table:
     return Table(_sendable(array))
 
 
-def _label_text(label: Any) -> str:
+def label_text(label: Any) -> str:
     """Empty for a missing label, which the server then names."""
     if label is None or str(label) in ("nan", "<NA>", "NaT") and not isinstance(label, str):
         return ""
@@ -129,7 +131,7 @@ def labels(name: str, value: Any) -> Table:
         cells = [codes.setdefault(label, len(codes)) for label in array.ravel().tolist()]
     except TypeError as error:
         raise InvalidInput(f"{name}: holds objects that name no class or node: {error}") from None
-    levels = [_label_text(label) for label in codes]
+    levels = [label_text(label) for label in codes]
     return Table(np.array(cells, DTYPES[4]).reshape(array.shape), levels=levels, index=index)
 
 

@@ -1,5 +1,6 @@
 """Results as DataFrames, under the names that their inputs had."""
 
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,9 @@ def _frame(fields: dict[str, Any], inputs: dict[str, Table], name: str) -> pd.Da
         return pd.DataFrame(values, fields["classes"], fields["classes"])
     pairs = {"intervals": ["lower", "upper"], "edges": ["source", "target"]}
     columns = [name] if values.ndim == 1 else [f"{name}_{j}" for j in range(values.shape[1])]
-    return pd.DataFrame(values, _index(fields, inputs, name), pairs.get(name, columns))
+    return pd.DataFrame(
+        values, _index(fields, inputs, name), pairs.get(name.split(".")[-1], columns)
+    )
 
 
 def _travel_times(fields: dict[str, Any]) -> pd.DataFrame:
@@ -47,6 +50,23 @@ def _travel_times(fields: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(columns | {name + suffix: t.ravel() for suffix, t in fronts.items()})
 
 
+def _by_step(fields: dict[str, Any], arrays: list[str], step: str) -> pd.DataFrame:
+    """A row for each depth, size, deformation or node."""
+    others = "degree_profiles", "pooled_limit", "weights", "spectrum"
+    names = takewhile(lambda name: name not in others, arrays[arrays.index(step) + 1 :])
+    columns = {}
+    for name in names:
+        values = fields[name]
+        parts: Any = range(values.shape[-1])
+        if step != "nodes":
+            parts = ("lower", "upper") if "interval" in name else ("kernel", "positions", "signal")
+        if values.ndim == 1:
+            columns[name] = values
+        else:
+            columns |= {f"{name}_{part}": own for part, own in zip(parts, values.T, strict=True)}
+    return pd.DataFrame(columns, pd.Index(fields[step], name=step.removesuffix("s")))
+
+
 def to_frame(fields: dict[str, Any], inputs: dict[str, Table], name: str | None) -> pd.DataFrame:
     arrays = [key for key, value in fields.items() if isinstance(value, np.ndarray)]
     if name is not None:
@@ -55,6 +75,11 @@ def to_frame(fields: dict[str, Any], inputs: dict[str, Table], name: str | None)
         return _frame(fields, inputs, name)
     if "travel_time" in fields:
         return _travel_times(fields)
+    for step in "depths", "sizes", "deformations", "nodes":
+        if step in arrays:
+            return _by_step(fields, arrays, step)
+    if "graph.edges" in fields:
+        return _frame(fields, inputs, "graph.edges")
     if "value" in fields or not arrays:
         return pd.DataFrame([{key: v for key, v in fields.items() if np.isscalar(v)}])
     rows = len(fields[arrays[0]])

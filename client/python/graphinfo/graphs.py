@@ -91,6 +91,8 @@ def graph_fields(name: str, value: Any) -> Mapping[str, Any]:
         raise InvalidInput(f"{name}: give the multigraph itself, not its edges")
     if is_instance(value, "networkx.classes.reportviews", "OutEdgeView", "OutEdgeDataView"):
         value = list(value)
+    if isinstance(value, Mapping) and value.keys() & {"model", "n"}:
+        return {"sample": value}
     if isinstance(value, Mapping):
         edges = value.get("edges")
         whole = is_sparse(edges) or is_instance(edges, "networkx", "Graph")

@@ -1,6 +1,6 @@
 """Fills a request from keywords."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,11 @@ import numpy as np
 from .arrays import CODES, Table, check_aligned, is_instance, labels, numbers
 from .errors import InvalidInput
 from .graphs import graph_fields
+from .node_tables import node_table, warn_of_order
 from .schema import choices, is_list, message
 
 # Arrays whose elements name things.
-LABEL_FIELDS = frozenset({"labels", "edges", "nodes"})
+LABEL_FIELDS = frozenset({"labels", "edges", "nodes", "split"})
 
 
 class Request:
@@ -21,8 +22,11 @@ class Request:
         self.arrays: dict[str, tuple[Any, Table]] = {}
         self._varied = varied
         self._alternatives: dict[int | None, list[tuple[str, str]]] = {}
+        self._on_graph = "graph" in self.message.DESCRIPTOR.fields_by_name
         self.fill(self.message, _with_mask(fields), "")
-        self._paired = (
+        own = {name: table for name, (_, table) in self.arrays.items() if "." not in name}
+        warn_of_order(fields.get("graph"), own)
+        self._paired = not self._on_graph and (
             "labels" in self.message.DESCRIPTOR.fields_by_name
             or fields.get("given") is not None
             or "given" in varied
@@ -59,7 +63,12 @@ class Request:
                 continue
             if key not in known:
                 raise InvalidInput(f"{prefix}{key}: is not one of {', '.join(known)}")
-            if known[key].message_type:
+            if known[key].message_type and is_list(known[key]):
+                if not isinstance(value, Sequence | Iterator) or isinstance(value, str):
+                    raise InvalidInput(f"{prefix}{key}: takes a list, not {type(value).__name__}")
+                for i, item in enumerate(value):
+                    self._set_message(getattr(target, key).add(), key, item, f"{prefix}{key}.{i}")
+            elif known[key].message_type:
                 self._set_message(getattr(target, key), key, value, prefix + key)
             else:
                 _set_plain(target, known[key], value, prefix + key)
@@ -67,9 +76,10 @@ class Request:
     def _set_message(self, target: Any, key: str, value: Any, name: str) -> None:
         target.SetInParent()
         kind = target.DESCRIPTOR.name
+        per_node = self._on_graph and "." not in name
         if kind == "Graph":
             value = graph_fields(name, value)
-        elif kind == "Array" and isinstance(value, Mapping):
+        elif kind == "Array" and isinstance(value, Mapping) and not (per_node and _by_node(value)):
             if "n" not in value and not {f"{name}.n", f"{name}.sample.n"} & {*self._varied}:
                 raise InvalidInput(
                     f"{name}: a dict is a random sample, and needs n; for data, give a DataFrame"
@@ -78,6 +88,9 @@ class Request:
             target.SetInParent()
         elif kind == "Array":
             convert = labels if key in LABEL_FIELDS else numbers
+            if per_node:
+                value = node_table(name, value, key in LABEL_FIELDS)
+                target.row_names.extend(value.row_names)
             table = value if isinstance(value, Table) else convert(name, value)
             target.shape.extend(table.values.shape)
             target.dtype = CODES[table.values.dtype]
@@ -90,6 +103,11 @@ class Request:
         if not isinstance(value, Mapping):
             raise InvalidInput(f"{name}: takes a dict, not {type(value).__name__}")
         self.fill(target, value, f"{name}.")
+
+
+def _by_node(value: Mapping[Any, Any]) -> bool:
+    """Whether a dict has values for nodes, or is a sample to draw."""
+    return not value.keys() <= {"n", "distribution", "columns", "parts"}
 
 
 def _with_mask(fields: Mapping[str, Any]) -> Mapping[str, Any]:

@@ -16,6 +16,15 @@ if TYPE_CHECKING:
 SHOWN_ITEMS = 12
 
 
+class Fields(dict[str, Any]):
+    """A graph or a model in a result, which any method takes back. Keys are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+
 def _text(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
@@ -35,14 +44,15 @@ def _text(value: Any) -> str:
 
 def _fields(value: Any, prefix: str = "", whole: str = "") -> Iterator[tuple[str, Any]]:
     """Those that are set, at any depth. A message of the type `whole` is not taken apart."""
-    for field in dataclasses.fields(value):
-        part = getattr(value, field.name)
-        if part is None or field.name in ("warnings", "provenance"):
+    for name, part in (value if isinstance(value, Fields) else vars(value)).items():
+        if part is None or name in ("warnings", "provenance", "inputs"):
             continue
-        if dataclasses.is_dataclass(part) and type(part).__name__ != whole:
-            yield from _fields(part, f"{prefix}{field.name}.", whole)
+        if isinstance(part, Fields) or (
+            dataclasses.is_dataclass(part) and type(part).__name__ != whole
+        ):
+            yield from _fields(part, f"{prefix}{name}.", whole)
         elif not isinstance(part, list) or part:
-            yield prefix + field.name, part
+            yield prefix + name, part
 
 
 class Result:
@@ -77,8 +87,8 @@ class Result:
     def to_frame(self, field: str | None = None) -> "pd.DataFrame":
         """One array as a DataFrame, or else the main table of the result.
 
-        That has a row for each feature, point or edge where there are such arrays, and is
-        otherwise one row of the plain values.
+        That has a row for each feature, point, edge, node or depth where there are such
+        arrays, and is otherwise one row of the plain values.
         """
         from .frames import to_frame
 

@@ -1,5 +1,6 @@
 """Reads what the command line saved with --output."""
 
+import csv
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -59,6 +60,9 @@ def load(folder: Path) -> Result:
         path = max(folder.glob(f"{array.dataset_id}.[nc][ps][yv]"), key=lambda p: p.stat().st_mtime)
         if path.suffix == ".npy":
             return np.asarray(np.load(path))
+        if not array.dtype:
+            with path.open(newline="", encoding="utf-8") as file:
+                return np.array([row[0] for row in csv.reader(file)])
         values = np.loadtxt(path, int if array.dtype > 2 else float, delimiter=",")
         return values.reshape(tuple(array.shape))
 

@@ -48,6 +48,8 @@ def _text(value: Any) -> str:
 def _type_at(descriptor: Any, path: str) -> str | None:
     """The name of the field's message type. The server judges a path that is wrong."""
     for name in path.split("."):
+        if descriptor and descriptor.name == "Graph" and name in ("model", "n"):
+            descriptor = descriptor.fields_by_name["sample"].message_type
         field = descriptor and descriptor.fields_by_name.get(name)
         descriptor = field and field.message_type
     return descriptor.name if descriptor else None

@@ -9,7 +9,7 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
-from .arrays import CODES, DTYPES, Table, from_message
+from .arrays import CODES, DTYPES, TEXT, Table, from_message
 from .errors import GraphinfoError, from_grpc
 from .schema import PACKAGE, message, rpc
 
@@ -80,13 +80,14 @@ class Transport:
         """The elements of an Array message in a response."""
         if not array.dataset_id:
             return from_message(array)
-        values = np.empty(tuple(array.shape), DTYPES[array.dtype or 1])
+        text = array.dtype == TEXT
+        values = np.empty(tuple(array.shape), np.uint8 if text else DTYPES[array.dtype or 1])
         room = values.reshape(-1).view(np.uint8).data
         for chunk in self.read("Datasets", "Download", self.timeout, dataset_id=array.dataset_id):
             data = chunk.data
             room[: len(data)] = data
             room = room[len(data) :]
-        return values
+        return np.array(values.tobytes().decode().split("\0")[:-1]) if text else values
 
     def _make_stub(self, service: str, method: str, kind: str) -> Any:
         if self._closed:

@@ -2,6 +2,7 @@
 
 Graphs take `columns`, the two to draw by name or position, and `labels`, to colour the points
 by. Ranked features take `top`, how many to show. Fronts take `columns` and `levels`.
+GcnCapacity, DepthProfile and GnnLimit take `show`, which of their pictures to draw.
 """
 
 import inspect
@@ -18,7 +19,7 @@ try:
 except ImportError as error:
     raise ImportError("plots need matplotlib: pip install matplotlib") from error
 
-from . import estimates, fronts, graphs, sweeps
+from . import estimates, fronts, gcn, graphs, signals, sweeps
 
 PLOTS: dict[str, Callable[..., None]] = {
     "NeighborGraph": graphs.neighbor_graph,
@@ -27,6 +28,12 @@ PLOTS: dict[str, Callable[..., None]] = {
     "Eikonal": fronts.eikonal,
     "RankFeatures": estimates.ranked_features,
     "BayesError": estimates.bayes_bounds,
+    "SampleGraph": signals.sampled_graph,
+    "FilterSignal": signals.spectrum,
+    "GcnCapacity": gcn.capacity,
+    "DepthProfile": gcn.depth_profile,
+    "GnnLimit": gcn.limit,
+    "GnnStability": gcn.stability,
 }
 
 

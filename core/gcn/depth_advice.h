@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace graphinfo {
+
+enum class Architecture {
+  kGcn,  // Weights and an activation in each layer, without skip links.
+  kSgc,  // Propagation, and then one linear layer.
+};
+
+struct Advice {
+  std::vector<int> depths;  // At most four.
+  std::string reason;
+};
+
+// From a probe's accuracy on `nodes` validation nodes at each of the depths.
+Advice AdviseByAccuracy(Architecture architecture, std::span<const int> depths,
+                        std::span<const double> accuracy, size_t nodes);
+
+// From the graph alone, which can only set a ceiling.
+Advice AdviseBySpectrum(Architecture architecture, double second_eigenvalue,
+                        bool has_edges);
+
+}  // namespace graphinfo

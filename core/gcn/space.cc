@@ -1,0 +1,99 @@
+#include "core/gcn/space.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/graph/operators.h"
+#include "core/linalg/products.h"
+
+namespace graphinfo {
+namespace {
+
+class GraphSpace : public Space {
+ public:
+  explicit GraphSpace(SparseMatrix<double> kernel)
+      : Space(
+            kernel.rows(),
+            std::vector(kernel.rows(), 1 / static_cast<double>(kernel.rows()))),
+        kernel_(std::move(kernel)) {}
+
+  absl::Status Integrate(const double* x, size_t width, double* y,
+                         const Context& context) const override {
+    return Multiply(kernel_, x, width, y, context, {weights()[0]});
+  }
+
+  Matrix<double> Columns(size_t begin, size_t end) const override {
+    auto columns = Matrix<double>::Zeros(size(), end - begin);
+    for (size_t j = begin; j < end; ++j) {
+      for (size_t k = kernel_.starts[j]; k < kernel_.starts[j + 1]; ++k)
+        columns(kernel_.indices[k], j - begin) = kernel_.values[k];
+    }
+    return columns;
+  }
+
+ private:
+  SparseMatrix<double> kernel_;
+};
+
+// Makes the kernel a few rows at a time, since all of it may take gigabytes.
+class ModelSpace : public Space {
+ public:
+  ModelSpace(const GraphModel& model, Nodes points, std::vector<double> weights)
+      : Space(points.size(), std::move(weights)),
+        model_(model),
+        points_(std::move(points)) {}
+
+  absl::Status Integrate(const double* x, size_t width, double* y,
+                         const Context& context) const override {
+    const size_t m = weights().size();
+    Matrix<double> weighted(m, width);
+    for (size_t j = 0; j < m; ++j) {
+      for (size_t c = 0; c < width; ++c)
+        weighted(j, c) = weights()[j] * x[j * width + c];
+    }
+    return context.ParallelFor(size(), 64, [&](size_t begin, size_t end) {
+      Matrix<double> kernel(end - begin, m);
+      for (size_t i = begin; i < end; ++i)
+        model_.KernelRow(points_, i, points_, 0, {kernel.row(i - begin), m});
+      Multiply<double>(kernel, weighted, y + begin * width);
+    });
+  }
+
+  Matrix<double> Columns(size_t begin, size_t end) const override {
+    Matrix<double> columns(size(), end - begin);
+    for (size_t i = 0; i < size(); ++i)
+      model_.KernelRow(points_, i, points_, begin,
+                       {columns.row(i), end - begin});
+    return columns;
+  }
+
+ private:
+  const GraphModel& model_;
+  Nodes points_;
+};
+
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Space>> Space::Of(const Graph& graph,
+                                                 double alpha,
+                                                 const Context& context) {
+  ASSIGN_OR_RETURN(
+      SparseMatrix<double> kernel,
+      MakeOperator<double>(graph, Operator::kAdjacency, context, 1 / alpha));
+  return std::make_unique<GraphSpace>(std::move(kernel));
+}
+
+std::unique_ptr<Space> Space::Of(const GraphModel& model, Nodes points,
+                                 std::vector<double> weights) {
+  return std::make_unique<ModelSpace>(model, std::move(points),
+                                      std::move(weights));
+}
+
+std::vector<double> Space::Pool(const Matrix<double>& x) const {
+  std::vector<double> mean(x.columns());
+  Multiply<double>({weights_.data(), 1, weights_.size()},
+                   Factor<double>(x).Rows(0, weights_.size()), mean.data());
+  return mean;
+}
+
+}  // namespace graphinfo

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+// Work on plain runs of numbers, in vector instructions, on one thread.
+
+namespace graphinfo {
+
+double Dot(std::span<const double> a, std::span<const double> b);
+// Raises e to each value, which must be below 700.
+void Exp(std::span<double> values);
+void Tanh(std::span<double> values);
+void Tanh(std::span<float> values);
+// In ascending order. No value may be NaN.
+void Sort(std::span<float> values);
+void Sort(std::span<uint32_t> values);
+
+}  // namespace graphinfo

@@ -1,0 +1,296 @@
+#include "server/methods/node_tables.h"
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <numeric>
+#include <optional>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/strip.h"
+#include "core/base/checks.h"
+#include "core/base/columns.h"
+#include "server/methods/labels.h"
+
+namespace graphinfo {
+namespace {
+
+constexpr uint32_t kNoRow = ~uint32_t{0};
+
+// Only as it would be printed, so not 007.
+std::optional<int32_t> IntegerOf(const std::string& id) {
+  int32_t value = 0;
+  std::from_chars(id.data(), id.data() + id.size(), value);
+  return std::to_string(value) == id ? std::optional(value) : std::nullopt;
+}
+
+// Pairs row names with ids.
+struct Match {
+  template <typename Id>
+  Match(const v1::Array& array, size_t nodes, Id id) : rows(nodes, kNoRow) {
+    absl::flat_hash_map<std::string, uint32_t> positions(nodes);
+    for (uint32_t node = 0; node < nodes; ++node)
+      positions.emplace(id(node), node);
+    for (uint32_t row = 0; const std::string& name : array.row_names()) {
+      auto found = positions.find(name);
+      if (found == positions.end())
+        found = positions.find(absl::StripSuffix(name, ".0"));
+      if (found == positions.end()) {
+        strangers.push_back(name);
+      } else if (std::exchange(rows[found->second], row) != kNoRow) {
+        repeat = &name;
+      }
+      ++row;
+    }
+  }
+
+  size_t unmatched() const { return std::ranges::count(rows, kNoRow); }
+  bool by_position() const { return unmatched() == rows.size(); }
+  bool in_order() const {
+    return unmatched() == 0 && std::ranges::is_sorted(rows);
+  }
+
+  std::vector<uint32_t> rows;  // Of each node.
+  std::vector<std::string> strangers;
+  const std::string* repeat = nullptr;
+};
+
+// Where the ids number the rows, from 0 or from 1.
+std::vector<std::string> CountedNodes(std::span<const std::string> ids,
+                                      size_t rows) {
+  const auto is_integer = [](const auto& id) {
+    return IntegerOf(id).has_value();
+  };
+  if (ids.empty() || !std::ranges::all_of(ids, is_integer)) return {};
+  const int64_t low = IntegerOf(ids.front()).value_or(0);
+  const int64_t high = IntegerOf(ids.back()).value_or(0);
+  const bool from_one = low >= 1 && std::cmp_equal(high, rows);
+  if (!from_one && !(low == 0 && std::cmp_less(high, rows))) return {};
+  std::vector<std::string> all(rows);
+  for (size_t i = 0; i < rows; ++i)
+    all[i] = std::to_string(from_one ? i + 1 : i);
+  return all;
+}
+
+// The row of each node; empty if they are in order.
+absl::StatusOr<std::vector<uint32_t>> RowsOf(const Graph& graph,
+                                             const NodeTable& table,
+                                             size_t rows, bool partial,
+                                             Call& call) {
+  const size_t named = table.array.row_names_size();
+  if (named != 0 && named != rows)
+    return Invalid(table.field, ": has ", rows, " rows, but ", named,
+                   " row_names");
+  Match match(table.array, named == 0 ? 0 : graph.size(),
+              [&](size_t node) { return graph.id(node); });
+  if (match.by_position()) {
+    if (rows != graph.size())
+      return Invalid(table.field, ": has ", rows, " rows, but ", graph.name(),
+                     " has ", graph.size(),
+                     " nodes; give the rows ids, or the graph a node list that "
+                     "includes any nodes without edges");
+    if (named != 0)
+      call.context().Warn(
+          "rows_by_position",
+          absl::StrCat(
+              table.field, ": no row name, such as \"",
+              table.array.row_names(0),
+              "\", is a node, so the rows were taken in the nodes' order"));
+    return std::vector<uint32_t>();
+  }
+  if (match.repeat != nullptr)
+    return Invalid(table.field, ": has two rows for the node \"", *match.repeat,
+                   "\"");
+  if (!match.strangers.empty())
+    return Invalid(table.field, ": has a row for \"", match.strangers[0],
+                   "\", which is no node of ", graph.name(),
+                   "; if it is one without edges, give a node list");
+  const auto lacking = std::ranges::find(match.rows, kNoRow);
+  if (lacking != match.rows.end() && !partial)
+    return Invalid(table.field, ": has no row for the node \"",
+                   graph.id(lacking - match.rows.begin()), "\"");
+  if (match.in_order()) match.rows.clear();
+  return std::move(match.rows);
+}
+
+// A first column of ids would be taken for data, and its order ignored.
+absl::Status CheckHoldsNoIds(const Graph& graph, const Points& x) {
+  if (x.dimensions() < 2 || x.size() < 10) return absl::OkStatus();
+  std::vector<std::string> firsts;
+  std::vector<std::string> ids;
+  for (size_t i = 0; i < x.size(); ++i) {
+    if (x(i, 0) != std::trunc(x(i, 0)) || (i > 0 && x(i, 0) == x(i - 1, 0)))
+      return absl::OkStatus();
+    firsts.push_back(NumberText(x(i, 0)));
+    ids.push_back(graph.id(i));
+  }
+  if (firsts == ids && x.column_names().empty()) return absl::OkStatus();
+  std::ranges::sort(firsts);
+  std::ranges::sort(ids);
+  if (firsts != ids) return absl::OkStatus();
+  return Invalid(x.name(), ": ", ColumnName(x, 0),
+                 " holds the ids of the nodes; name it node or id, or if it is "
+                 "data, put it later");
+}
+
+// With the name "" for nodes that have none.
+absl::StatusOr<Labels> ReadByNode(const Graph& graph, const NodeTable& table,
+                                  Call& call) {
+  ASSIGN_OR_RETURN(Labels read, call.ReadLabels(table.field, table.array,
+                                                {.may_be_missing = true}));
+  ASSIGN_OR_RETURN(std::vector<uint32_t> rows,
+                   RowsOf(graph, table, read.of_row.size(), true, call));
+  if (rows.empty()) return read;
+  for (uint32_t& row : rows)
+    row = row == kNoRow ? read.names.size() : read.of_row[row];
+  read.names.emplace_back();
+  read.of_row = std::move(rows);
+  return read;
+}
+
+absl::StatusOr<std::vector<Role>> ReadRoles(const Graph& graph,
+                                            const NodeTable& table,
+                                            Call& call) {
+  static const absl::flat_hash_map<std::string, Role> kRoles = {
+      {"", Role::kNone},          {"none", Role::kNone},
+      {"train", Role::kTrain},    {"training", Role::kTrain},
+      {"val", Role::kValidation}, {"valid", Role::kValidation},
+      {"dev", Role::kValidation}, {"validation", Role::kValidation},
+      {"test", Role::kTest}};
+  ASSIGN_OR_RETURN(const Labels split, ReadByNode(graph, table, call));
+  std::vector<Role> meanings;
+  for (const std::string& name : split.names) {
+    const auto found = kRoles.find(absl::AsciiStrToLower(name));
+    if (found == kRoles.end())
+      return Invalid(table.field, ": has \"", name,
+                     "\"; each must be train, val, test or none");
+    meanings.push_back(found->second);
+  }
+  std::vector<Role> roles;
+  for (const uint32_t code : split.of_row) roles.push_back(meanings[code]);
+  return roles;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> NodesOfTables(
+    std::span<const std::string> ids, std::span<const NodeTable> tables,
+    Call& call) {
+  std::vector<std::string> all;
+  const NodeTable* unnamed = nullptr;
+  const NodeTable* reordered = nullptr;
+  for (const NodeTable& table : tables) {
+    if (!table.given()) continue;
+    const Match match(table.array,
+                      table.array.row_names().empty() ? 0 : ids.size(),
+                      [&](size_t node) { return ids[node]; });
+    if (match.by_position()) {
+      unnamed = &table;
+      continue;
+    }
+    if (match.unmatched() > 0) continue;
+    if (!match.in_order()) reordered = &table;
+    if (ids.size() + match.strangers.size() <= std::max(ids.size(), all.size()))
+      continue;
+    pb::RepeatedPtrField<std::string> names(ids.begin(), ids.end());
+    names.Add(match.strangers.begin(), match.strangers.end());
+    ASSIGN_OR_RETURN(Labels sorted,
+                     At(table.field, LabelsOfText(names, {}, call.context())));
+    all = std::move(sorted.names);
+  }
+  if (unnamed == nullptr) return all;
+  if (reordered != nullptr)
+    return Invalid(unnamed->field, ": has no ids, and ", reordered->field,
+                   " lists the nodes out of order; give the graph a node list "
+                   "in the order of the rows of ",
+                   unnamed->field);
+  const auto rows =
+      std::max<size_t>(unnamed->array.strings_size(),
+                       static_cast<size_t>(call.SizeOf(unnamed->array).rows));
+  if (!all.empty() || rows <= ids.size()) return all;
+  all = CountedNodes(ids, rows);
+  if (!all.empty())
+    call.context().Warn(
+        "isolated_nodes",
+        absl::StrCat(unnamed->field, ": its rows were taken as the nodes ",
+                     all.front(), " to ", all.back(), ", of which ",
+                     rows - ids.size(), " have no edges"));
+  return all;
+}
+
+absl::StatusOr<Points> ReadNodePoints(const Graph& graph,
+                                      const NodeTable& table, Call& call) {
+  ASSIGN_OR_RETURN(const Points x, call.ReadPoints(table.field, table.array));
+  RETURN_IF_ERROR(CheckPoints(x, 1, call.context()).status());
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
+                   RowsOf(graph, table, x.size(), false, call));
+  if (table.array.row_names().empty())
+    RETURN_IF_ERROR(CheckHoldsNoIds(graph, x));
+  if (rows.empty()) return x;
+  ASSIGN_OR_RETURN(Matrix<double> ordered, Gather(x, rows, call.context()));
+  return Points(call.Keep(std::move(ordered)), table.field);
+}
+
+const float* NodeFloats(const Graph& graph, const NodeTable& table,
+                        Call& call) {
+  const absl::StatusOr<ArrayView> view = call.View(table.array);
+  if (!view.ok() || view->layout.dtype() != v1::DATA_TYPE_FLOAT32 ||
+      view->layout.shape_size() > 2 || view->size() == 0 ||
+      !table.array.levels().empty() ||
+      reinterpret_cast<uintptr_t>(view->bytes.data()) % alignof(float) != 0)
+    return nullptr;
+  const auto rows = RowsOf(graph, table, view->layout.shape(0), false, call);
+  const auto* values = reinterpret_cast<const float*>(view->bytes.data());
+  return rows.ok() && rows->empty() &&
+                 AllFinite(std::span(values, view->size()), call.context())
+             ? values
+             : nullptr;
+}
+
+absl::StatusOr<NodeLabels> ReadNodeLabels(const Graph& graph,
+                                          const NodeTable& labels,
+                                          const NodeTable& split, Call& call) {
+  ASSIGN_OR_RETURN(const Labels read, ReadByNode(graph, labels, call));
+  const auto has = [&](const char* name) {
+    return std::ranges::count(read.names, name) > 0;
+  };
+  // Beside classes that count from 0, -1 is how scikit-learn marks no label.
+  const bool marked = has("-1") && has("0") && has("1") && !has("-2");
+  if (marked && !has("2"))
+    return Invalid(labels.field,
+                   ": in -1, 0 and 1, the first may be a class or no label; "
+                   "rename it, or leave it empty");
+  if (marked)
+    call.context().Warn(
+        "unlabelled", absl::StrCat(labels.field, ": -1 was read as no label"));
+  NodeLabels result;
+  std::vector<int32_t> classes;
+  for (const std::string& name : read.names) {
+    classes.push_back(name.empty() || (marked && name == "-1")
+                          ? NodeLabels::kUnlabelled
+                          : static_cast<int32_t>(result.classes++));
+  }
+  for (const uint32_t code : read.of_row)
+    result.of_node.push_back(classes[code]);
+  if (split.given()) {
+    ASSIGN_OR_RETURN(result.roles, ReadRoles(graph, split, call));
+  }
+  return result;
+}
+
+absl::StatusOr<v1::Array> WriteNodeIds(const Graph& graph, Call& call) {
+  std::vector<int32_t> numbers(graph.size());
+  std::atomic<bool> whole = true;
+  RETURN_IF_ERROR(
+      call.context().ParallelEach(graph.size(), 8, [&](size_t node) {
+        const std::optional<int32_t> number = IntegerOf(graph.id(node));
+        numbers[node] = number.value_or(0);
+        if (!number && whole) whole = false;
+      }));
+  if (whole) return call.Write<int32_t>(numbers);
+  return call.WriteTexts(graph.size(),
+                         [&](size_t node) { return graph.id(node); });
+}
+
+}  // namespace graphinfo
