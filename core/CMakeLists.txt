@@ -11,7 +11,7 @@ target_compile_definitions(core_base PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 
 graphinfo_folder(core/linalg
   SOURCES blas_turn.cc decompositions.cc dense.cc lanczos.cc products.cc
-          sparse.cc vectors.cc whitening.cc
+          sparse.cc subspace.cc vectors.cc whitening.cc
   PUBLIC core_base
   PRIVATE Eigen3::Eigen hwy::hwy hwy::hwy_contrib ${OPENBLAS_LIBRARY})
 target_include_directories(core_linalg SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
@@ -55,9 +55,18 @@ graphinfo_folder(core/paths
   PUBLIC absl::inlined_vector core_spatial
   PRIVATE absl::flat_hash_map hwy::hwy)
 
+graphinfo_folder(core/graphon
+  SOURCES block_counts.cc block_fit.cc block_moves.cc block_search.cc
+          block_sweep.cc clustering.cc covariates.cc goodness_of_fit.cc
+          graphon.cc hard_blocks.cc logistic_fit.cc motif.cc motif_chances.cc
+          motif_counts.cc pair_table.cc smoothing.cc surface.cc
+  PUBLIC core_models
+  PRIVATE hwy::hwy)
+
 graphinfo_folder(core/comparison
-  SOURCES walk_entropy.cc
-  PUBLIC core_graph)
+  SOURCES alignment.cc cut_distance.cc cut_norm.cc walk_entropy.cc
+  PUBLIC core_graphon
+  PRIVATE absl::flat_hash_map)
 
 graphinfo_folder(core/gcn
   SOURCES activation.cc capacity.cc degree_twin.cc depth_advice.cc

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "client/io/graph_sets.h"
+#include "client/io/pair_inputs.h"
 
 namespace graphinfo {
 namespace {
@@ -22,11 +23,21 @@ std::string ChoiceName(const pb::EnumValueDescriptor* choice) {
   return KebabCase(ShortName(*choice));
 }
 
+bool IsPairs(const Field& field) {
+  return field.message_type() == v1::PairValues::descriptor();
+}
+
 Flag Describe(std::string name, FieldPath path) {
   const Field& field = *path.back();
   Flag flag{std::move(name), std::move(path), "INTEGER", CommentOn(field)};
   if (IsArray(field)) flag.value_name = "ARRAY";
   if (IsGraph(field)) flag.value_name = "GRAPH";
+  if (IsPairs(field)) {
+    flag.value_name = "FILE";
+    flag.help +=
+        " Two columns of ids and then numbers, or a .npy file of [n, n, "
+        "columns].";
+  }
   if (field.type() == Field::TYPE_DOUBLE) flag.value_name = "NUMBER";
   if (field.type() == Field::TYPE_STRING) flag.value_name = "TEXT";
   if (field.enum_type() != nullptr) {
@@ -75,7 +86,7 @@ void AddFlags(const pb::Descriptor& message, const std::string& prefix,
       AddGraphFlags(name, path, flags);
       continue;
     }
-    if (field.message_type() != nullptr && !IsArray(field)) {
+    if (field.message_type() != nullptr && !IsArray(field) && !IsPairs(field)) {
       AddFlags(*field.message_type(), name + ".", path, flags);
       continue;
     }
@@ -116,6 +127,14 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
       return Invalid("--drop-missing: would take rows out of the grid ",
                      flag.name);
     pb::Message& message = Holder(flag.path, request);
+    if (IsPairs(flag.field())) {
+      auto* pairs = static_cast<v1::PairValues*>(
+          message.GetReflection()->MutableMessage(&message, &flag.field()));
+      ASSIGN_OR_RETURN(const std::string summary,
+                       LoadPairs({flag.name, *flag.value}, options, *pairs));
+      summaries.push_back(absl::StrCat(flag.name, ": ", summary));
+      continue;
+    }
     if (IsGraph(flag.field()) && flag.field().is_repeated()) {
       pb::RepeatedPtrField<v1::Graph> set;
       ASSIGN_OR_RETURN(const std::string summary,
@@ -146,7 +165,8 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
           {flag.name, *flag.value,
            flag.name == "labels" || flag.name == "split",
            flag.path.size() == 1 &&
-               request.GetDescriptor()->FindFieldByName("graph") != nullptr});
+               request.GetDescriptor()->FindFieldByName("graph") != nullptr,
+           flag.name == "node-covariates"});
       targets.push_back(static_cast<v1::Array*>(
           message.GetReflection()->MutableMessage(&message, &flag.field())));
       continue;

@@ -4,6 +4,7 @@
 #include <google/protobuf/util/json_util.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 #include <utility>
@@ -90,46 +91,64 @@ std::string Wrapped(const std::string& text, size_t margin) {
   return out;
 }
 
-// The arrays from field `next` on that have a row for each depth or size, as
-// one table. Moves `next` past them.
+// Arrays whose elements name the rows of those that follow.
+bool StartsTable(const Field& field) {
+  constexpr std::array kNames = {"depths",       "sizes",  "deformations",
+                                 "block_counts", "motifs", "covariates"};
+  return IsArray(field) && std::ranges::count(kNames, field.name()) > 0;
+}
+
+bool EndsTable(const Field& field) {
+  constexpr std::array kNames = {"degree_profiles", "pooled_limit",
+                                 "weights",         "shares",
+                                 "graphon",         "residual_graphon"};
+  return !IsArray(field) || StartsTable(field) ||
+         std::ranges::count(kNames, field.name()) > 0;
+}
+
+// The table that starts at field `next`. Moves `next` past it.
 std::string TableText(const pb::Message& message, int& next) {
   const pb::Reflection& reflection = *message.GetReflection();
   Lines lines(2);
+  const int first = next;
   for (size_t rows = 0; next < message.GetDescriptor()->field_count(); ++next) {
     const Field& field = *message.GetDescriptor()->field(next);
-    if (!IsArray(field) || field.name() == "degree_profiles" ||
-        field.name() == "pooled_limit" || field.name() == "weights")
-      break;
+    if (next > first && EndsTable(field)) break;
     const auto& array =
         static_cast<const v1::Array&>(reflection.GetMessage(message, &field));
     const std::vector<double> values =
         ToDoubles(array).value_or(std::vector<double>());
-    if (values.empty()) continue;
-    if (rows == 0) lines.resize((rows = values.size()) + 2);
+    if (values.empty() && array.strings().empty()) continue;
+    if (rows == 0)
+      lines.resize((rows = values.size() + array.strings_size()) + 2);
     const size_t cut = field.name().rfind('_');
     lines[0].push_back(
         cut == std::string::npos ? "" : field.name().substr(0, cut + 1));
     lines[1].push_back(field.name().substr(cut + 1));
     const size_t width = values.size() / rows;
+    const int digits = field.name() == "log_evidence"      ? 9
+                       : field.name() == "expected_counts" ? 6
+                       : field.name() == "coefficients"    ? 4
+                                                           : 3;
+    const auto add = [&](std::string* out, double value) {
+      absl::StrAppendFormat(out, "%.*g",
+                            value == std::trunc(value) ? 10 : digits, value);
+    };
     for (size_t i = 0; i < rows; ++i) {
-      lines[i + 2].push_back(absl::StrJoin(
-          std::span(values).subspan(i * width, width), " ",
-          [&](std::string* out, double value) {
-            *out +=
-                width == 2
-                    ? absl::StrFormat("%.2f", value)
-                    : absl::StrFormat(
-                          "%.*g", value == std::trunc(value) ? 10 : 3, value);
-          }));
+      lines[i + 2].push_back(
+          width == 0
+              ? array.strings(static_cast<int>(i))
+              : absl::StrJoin(std::span(values).subspan(i * width, width), " ",
+                              add));
     }
   }
-  return lines[1].empty() ? "" : absl::StrCat("\n", Aligned(lines), "\n");
+  return lines[1].empty() ? "" : absl::StrCat(Aligned(lines), "\n");
 }
 
 std::string ProvenanceText(const v1::Provenance& provenance) {
   const std::map<std::string, std::string> options(provenance.options().begin(),
                                                    provenance.options().end());
-  return absl::StrFormat("\n%s (%.3g s)\n",
+  return absl::StrFormat("%s (%.3g s)\n",
                          absl::StrJoin(options, " ", absl::PairFormatter("=")),
                          provenance.compute_seconds());
 }
@@ -155,11 +174,13 @@ void AddFields(const pb::Message& message, const std::string& indent,
                std::string& out) {
   const pb::Reflection& reflection = *message.GetReflection();
   for (int i = 0; i < message.GetDescriptor()->field_count(); ++i) {
-    if (const Field& first = *message.GetDescriptor()->field(i);
-        IsArray(first) &&
-        (first.name() == "depths" || first.name() == "sizes" ||
-         first.name() == "deformations"))
-      out += TableText(message, i);
+    while (StartsTable(*message.GetDescriptor()->field(i))) {
+      const std::string table = TableText(message, i);
+      absl::StrAppend(
+          &out,
+          table.empty() || out.empty() || out.ends_with("\n\n") ? "" : "\n",
+          table);
+    }
     const Field& field = *message.GetDescriptor()->field(i);
     const auto add = [&](const std::string& text) {
       absl::StrAppendFormat(&out, "%-*s %s\n", kNameWidth,
@@ -174,7 +195,9 @@ void AddFields(const pb::Message& message, const std::string& indent,
       if (!items.empty()) add(absl::StrJoin(items, ", "));
       if (type != nullptr && type != v1::Warning::descriptor())
         AddItems(message, field, indent, out);
-    } else if (field.has_presence() && !reflection.HasField(message, &field)) {
+    } else if ((field.has_presence() &&
+                !reflection.HasField(message, &field)) ||
+               type == v1::GraphModel::descriptor()) {
       continue;
     } else if (type == nullptr) {
       if (message.GetDescriptor() != v1::Graph::descriptor())
@@ -183,6 +206,7 @@ void AddFields(const pb::Message& message, const std::string& indent,
                type == v1::Array::descriptor()) {
       add(ArrayText(static_cast<const v1::Array&>(part)));
     } else if (type == v1::Provenance::descriptor()) {
+      if (!out.ends_with("\n\n")) out += '\n';
       out += ProvenanceText(static_cast<const v1::Provenance&>(part));
     } else {
       absl::StrAppend(&out, indent, field.name(), "\n");

@@ -56,6 +56,8 @@ absl::Status Connection::UploadArrays(pb::Message& message,
     v1::Array stored;
     stored.set_dataset_id(id);
     stored.mutable_column_names()->Swap(array->mutable_column_names());
+    stored.mutable_row_names()->Swap(array->mutable_row_names());
+    stored.mutable_category_columns()->Swap(array->mutable_category_columns());
     stored.mutable_levels()->Swap(array->mutable_levels());
     array->Swap(&stored);
   }

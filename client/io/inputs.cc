@@ -6,16 +6,15 @@
 
 #include <utility>
 
-#include "absl/strings/ascii.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/io/files.h"
 #include "client/io/graph_file.h"
 #include "client/io/missing.h"
+#include "client/io/node_columns.h"
 #include "client/io/npy.h"
 #include "client/io/records.h"
 #include "client/io/table.h"
-#include "client/io/word_table.h"
 
 namespace graphinfo {
 namespace {
@@ -38,14 +37,6 @@ bool IsReordering(const v1::Array& first, const v1::Array& second) {
   std::vector<std::string> shared;
   std::ranges::set_intersection(a, b, std::back_inserter(shared));
   return 2 * shared.size() > a.size();
-}
-
-// As pandas and R number rows, whatever the nodes are called.
-bool CountsRows(const pb::RepeatedPtrField<std::string>& names) {
-  int next = !names.empty() && names[0] == "1" ? 1 : 0;
-  return std::ranges::all_of(names, [&](const std::string& name) {
-    return name == std::to_string(next++);
-  });
 }
 
 // A file in any format, as columns to choose from.
@@ -85,37 +76,23 @@ class Source {
       reserved_[column] = input.labels ? "the labels" : input.field;
   }
 
-  // Finds the column that names the nodes, once the inputs have reserved
-  // theirs. `whole` is whether one takes all the rest as numbers.
-  void FindIds(bool whole) {
-    if (std::exchange(per_node_, true)) return;
-    for (const std::string_view wanted : kNodeNames) {
-      for (size_t j = 0; j < names_.size() && !ids_; ++j) {
-        if (absl::AsciiStrToLower(names_[j]) == wanted &&
-            !reserved_.contains(j))
-          ids_ = j;
-      }
-    }
-    // The service tells whether the first column's cells are ids.
-    const bool guess =
-        !ids_ && table_ && kinds_.size() > 1 && !reserved_.contains(0);
-    if (guess && (kinds_[0] == ColumnKind::kIndex ||
-                  kinds_[0] == ColumnKind::kText || !whole))
-      ids_ = 0;
-    unnamed_ids_ = guess;
-    if (ids_) kinds_[*ids_] = ColumnKind::kIndex;
+  // Once the inputs have reserved their columns.
+  void ReadByNode(bool whole) {
+    if (table_ && !nodes_) nodes_.emplace(table_->layout(), reserved_, whole);
   }
 
   // The columns of a whole file. Adds the reason for each other to `left_out`.
-  std::vector<size_t> DataColumns(bool labels,
+  std::vector<size_t> DataColumns(const Input& input,
                                   std::vector<std::string>& left_out) const {
     std::vector<size_t> columns;
+    const bool text = input.labels || input.categories;
     for (size_t j = 0; j < kinds_.size(); ++j) {
       const char* reason =
-          reserved_.contains(j) && !labels            ? reserved_.at(j).c_str()
-          : kinds_[j] == ColumnKind::kIndex           ? "an index"
-          : kinds_[j] == ColumnKind::kText && !labels ? "text"
-                                                      : nullptr;
+          reserved_.contains(j) && !input.labels ? reserved_.at(j).c_str()
+          : kinds_[j] == ColumnKind::kIndex || (nodes_ && nodes_->NamesNodes(j))
+              ? "an index"
+          : kinds_[j] == ColumnKind::kText && !text ? "text"
+                                                    : nullptr;
       if (reason != nullptr) {
         left_out.push_back(
             absl::StrCat(ColumnLabel(names_, j), " (", reason, ")"));
@@ -130,7 +107,7 @@ class Source {
   absl::StatusOr<std::vector<v1::Array>> Select(
       std::vector<ColumnChoice> choices, bool keep_missing, bool paired) {
     place_ = choices[0].place;
-    if (table_ && per_node_) return SelectByNode(std::move(choices));
+    if (table_ && nodes_) return nodes_->Read(*table_, choices);
     if (table_) {
       const bool indexed = paired && kinds_[0] == ColumnKind::kIndex;
       if (indexed) choices.push_back({place_, {0}, true});
@@ -179,33 +156,6 @@ class Source {
   }
 
  private:
-  absl::StatusOr<std::vector<v1::Array>> SelectByNode(
-      std::vector<ColumnChoice> choices) {
-    const bool labels = std::ranges::any_of(choices, &ColumnChoice::labels);
-    if (ids_)
-      choices.push_back({.place = place_,
-                         .columns = {*ids_},
-                         .labels = true,
-                         .verbatim = true});
-    ASSIGN_OR_RETURN(std::vector<v1::Array> arrays,
-                     table_->Read(choices, !labels ? Missing::kRefuse
-                                           : ids_  ? Missing::kKeep
-                                                   : Missing::kKeepRows));
-    if (!ids_) return arrays;
-    const v1::Array ids = std::move(arrays.back());
-    arrays.pop_back();
-    ASSIGN_OR_RETURN(const std::vector<double> codes, ToDoubles(ids));
-    if (unnamed_ids_ &&
-        (std::cmp_less(ids.levels_size(), codes.size()) ||
-         (!names_.empty() && names_[0].empty() && CountsRows(ids.levels()))))
-      return arrays;
-    for (v1::Array& array : arrays) {
-      for (const double code : codes)
-        array.add_row_names(ids.levels(static_cast<int>(code)));
-    }
-    return arrays;
-  }
-
   absl::StatusOr<v1::Array> OfArray(std::span<const size_t> columns,
                                     bool last) {
     if (columns.size() == kinds_.size() &&
@@ -229,9 +179,7 @@ class Source {
 
   std::optional<Table> table_;
   v1::Array array_;  // A .npy file, or the index of a table.
-  bool per_node_ = false;
-  std::optional<size_t> ids_;
-  bool unnamed_ids_ = false;  // Whether only its place suggests that column.
+  std::optional<NodeColumns> nodes_;
   std::string place_;
   std::vector<std::string> names_;
   std::vector<ColumnKind> kinds_;
@@ -309,11 +257,14 @@ absl::StatusOr<ColumnChoice> Choose(const Input& input,
                                     std::string& summary) {
   std::vector<std::string> left_out;
   const bool whole_file = selection.columns.empty();
-  ColumnChoice choice{
-      absl::StrCat(input.field, ": ", selection.path),
-      whole_file ? selection.source->DataColumns(input.labels, left_out)
-                 : selection.columns,
-      input.labels, whole_file};
+  ColumnChoice choice{absl::StrCat(input.field, ": ", selection.path),
+                      whole_file
+                          ? selection.source->DataColumns(input, left_out)
+                          : selection.columns,
+                      input.labels,
+                      whole_file,
+                      false,
+                      input.categories};
   if (input.labels && choice.columns.size() != 1)
     return Invalid(choice.place, ": labels are one column, not ",
                    choice.columns.size(), "; choose it as in FILE:name");
@@ -372,7 +323,7 @@ absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
   for (size_t i = 0; i < inputs.size(); ++i) {
     per_node = per_node || inputs[i].per_node;
     if (!inputs[i].per_node || selections[i].source == nullptr) continue;
-    selections[i].source->FindIds(
+    selections[i].source->ReadByNode(
         std::ranges::any_of(selections, [&](const Selection& other) {
           return other.source == selections[i].source && other.columns.empty();
         }));

@@ -19,6 +19,7 @@ struct Input {
   // Its rows are the nodes of a graph. A column of ids gives its row_names, and
   // no row is dropped.
   bool per_node = false;
+  bool categories = false;  // Its columns of text are coded.
 };
 
 struct ReadOptions {

@@ -23,6 +23,8 @@ struct ColumnChoice {
   bool whole_file = false;
   // Labels that stay as they are written, so 007 is not 7 and NA is a name.
   bool verbatim = false;
+  // For NodeColumns: columns of text are welcome among the numbers.
+  bool categories = false;
 };
 
 // A missing value that is kept is NaN, or an empty label. A row of nothing but

@@ -33,6 +33,14 @@ absl::StatusOr<Matrix<double>> Gather(const Points& x,
   return chosen;
 }
 
+absl::Status ScaleRows(std::span<const double> factors, const double* x,
+                       size_t width, double* y, const Context& context) {
+  return context.ParallelEach(factors.size(), width, [&](size_t i) {
+    const double factor = factors[i];
+    for (size_t c = i * width; c < (i + 1) * width; ++c) y[c] = factor * x[c];
+  });
+}
+
 absl::StatusOr<Matrix<double>> Beside(std::initializer_list<Points> tables,
                                       const Context& context) {
   size_t columns = 0;

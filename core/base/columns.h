@@ -25,6 +25,10 @@ absl::StatusOr<Matrix<double>> Gather(const Points& x,
                                       std::span<const uint32_t> rows,
                                       const Context& context);
 
+// Row i of y becomes that of x times factors[i]. They may be the same table.
+absl::Status ScaleRows(std::span<const double> factors, const double* x,
+                       size_t width, double* y, const Context& context);
+
 // Tables of the same rows, side by side.
 absl::StatusOr<Matrix<double>> Beside(std::initializer_list<Points> tables,
                                       const Context& context);

@@ -55,18 +55,20 @@ class RandomStream {
   size_t used_ = block_.size();
 };
 
+// One to one, and each bit of the result depends on all of them.
+constexpr uint64_t Scramble(uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
 // A quicker stream (SplitMix64), for loops that do little but draw. It starts
 // from one number of a RandomStream.
 class QuickStream {
  public:
   explicit QuickStream(RandomStream seeds) : state_(seeds.Bits()) {}
 
-  uint64_t Bits() {
-    uint64_t bits = state_ += 0x9e3779b97f4a7c15;
-    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-    return bits ^ (bits >> 31);
-  }
+  uint64_t Bits() { return Scramble(state_ += 0x9e3779b97f4a7c15); }
   double Uniform() { return UniformOf(Bits()); }
 
  private:

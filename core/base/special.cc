@@ -1,5 +1,6 @@
 #include "core/base/special.h"
 
+#include <algorithm>
 #include <array>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/digamma.hpp>
@@ -33,6 +34,15 @@ double WholeDigamma(size_t n) {
 }
 
 double LogGamma(double x) { return boost::math::lgamma(x, kPolicy); }
+
+double LogBeta(double a, double b) {
+  const auto [small, large] = std::minmax(a, b);
+  if (large < 1e4) return LogGamma(a) + LogGamma(b) - LogGamma(a + b);
+  // Stirling's series, in a form in which two huge terms do not cancel.
+  const double sum = small + large;
+  return LogGamma(small) - (large - 0.5) * std::log1p(small / large) -
+         small * (std::log(sum) - 1) + (1 / large - 1 / sum) / 12;
+}
 
 double LogGammaSlope(double x, double s) {
   if (std::abs(s) < 1e-5) return Digamma(x + s / 2);

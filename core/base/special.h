@@ -13,6 +13,7 @@ double Digamma(double x);
 // The same for a positive whole number, faster.
 double WholeDigamma(size_t n);
 double LogGamma(double x);
+double LogBeta(double a, double b);
 // log(Gamma(x + s) / Gamma(x)) / s, accurate for small s; Digamma(x) at 0.
 double LogGammaSlope(double x, double s);
 double NormalCdf(double z);

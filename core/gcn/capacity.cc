@@ -166,8 +166,9 @@ void Judge(Capacity& result, size_t graphs) {
   const auto best = [](const AtDepth& at) {
     return std::max(at.accuracy, at.trained_accuracy);
   };
-  const auto separates = [](const AtDepth& at) {
-    return std::max(at.interval[0], at.trained_interval[0]) > 0.5;
+  const auto separates = [&](const AtDepth& at) {
+    return best(at) >= 0.6 &&
+           std::max(at.interval[0], at.trained_interval[0]) > 0.5;
   };
   const AtDepth& deep = result.deep;
   const AtDepth* peak = &result.by_depth.front();
@@ -185,14 +186,16 @@ void Judge(Capacity& result, size_t graphs) {
     result.reason = absl::StrFormat(
         "The better test is right %.0f%% of the time at depth %d, and %s.%s",
         100 * best(deep), deep.depth, at_peak,
-        result.delta < 1e-9 ? " The mean degrees are the same, so deep layers "
-                              "rest on how degrees scatter, which a little "
-                              "noise hides."
-                            : "");
+        result.delta < 1e-9
+            ? " The degree profiles are the same, so deep layers "
+              "rest on how degrees scatter, which a little "
+              "noise hides."
+            : "");
   } else if (last != nullptr) {
     result.verdict = Verdict::kShallow;
     result.reason = absl::StrFormat(
-        "The better test is right %s and beats chance up to depth %d, but not "
+        "The better test is right %s and separates them up to depth %d, but "
+        "not "
         "at depth %d (%.0f%%).",
         at_peak, last->depth, deep.depth, 100 * best(deep));
   } else if (most > 0.9) {
@@ -203,7 +206,8 @@ void Judge(Capacity& result, size_t graphs) {
         at_peak, graphs, 100 * most);
   } else {
     result.reason = absl::StrFormat(
-        "Neither test beats chance at any depth tried; the best is %s.",
+        "Neither test reliably reaches 60%% at any depth tried; the best is "
+        "%s.",
         at_peak);
   }
 }
@@ -214,8 +218,7 @@ std::string UnmetCondition(const Pair& kinds, const CapacityOptions& options,
   for (const Population& kind : kinds) {
     if (kind.model() == nullptr)
       return "it is about models, not observed graphs";
-    const GraphModelOptions& own = kind.model()->options();
-    if (own.regime != Regime::kDense || own.decay > 0)
+    if (!kind.model()->dense())
       return absl::StrCat(kind.name(), " is not in the dense regime");
     if (!kind.model()->BoundedBelow())
       return absl::StrCat("the probabilities of ", kind.name(), " reach 0");
@@ -231,10 +234,10 @@ std::string UnmetCondition(const Pair& kinds, const CapacityOptions& options,
   return "";
 }
 
-// The theorem couples the two limits and ignores sampling. Entries that scatter
-// by s in one model and s (1 + r) in the other still show at the edges of the
-// noise, where they are worth about n r^2 s / noise nats. So the noise must be
-// well above both s and n r^2 s.
+// The theorem couples the two limits and ignores sampling. But entries scatter,
+// by s, and differently in the two models, which adds an excess to delta and
+// takes up to excess / (2 noise) of the bound off it. So the noise must be well
+// above s, and also above the excess unless the bound is too small to matter.
 void StateBound(const Pair& kinds, const Limits& limits, const Kinds& deep,
                 double stretch, const CapacityOptions& options,
                 Capacity& result) {
@@ -249,12 +252,15 @@ void StateBound(const Pair& kinds, const Limits& limits, const Kinds& deep,
     const double excess = std::max(
         0.0,
         BinnedDistance(MeanProfile(deep[0]), MeanProfile(deep[1])) - delta);
-    const double least = std::max(
-        delta / (2 * n),
-        s > 0 ? kWellAbove * std::max(s, excess * excess / (n * s)) : 0);
+    const double bound =
+        options.noise > delta / (2 * n)
+            ? std::exp(n * std::log1p(-delta / (2 * options.noise * n))) / 2
+            : 0;
+    const double least =
+        std::max({delta / (2 * n), kWellAbove * s,
+                  bound > 0.025 || delta == 0 ? kWellAbove * excess : 0});
     if (options.noise > least) {
-      result.error_lower_bound =
-          std::exp(n * std::log1p(-delta / (2 * options.noise * n))) / 2;
+      result.error_lower_bound = bound;
       result.bound_note = absl::StrCat("An asymptotic bound, from depth ",
                                        result.mixing_depth.value_or(0), " on.");
       return;
@@ -285,9 +291,7 @@ absl::Status Check(const Pair& kinds, const CapacityOptions& options,
                     " multiplications, and the limit is ", kMaxWork);
   for (const Population& kind : kinds) {
     const GraphModel* model = kind.model();
-    if (model != nullptr &&
-        (model->options().regime != Regime::kDense ||
-         model->options().decay > 0 || !model->BoundedBelow()))
+    if (model != nullptr && (!model->dense() || !model->BoundedBelow()))
       context.Warn("outside_theorems",
                    absl::StrCat(kind.name(),
                                 ": is sparse or reaches probability 0, which "

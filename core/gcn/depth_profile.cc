@@ -219,6 +219,20 @@ absl::Status Check(const Graph& graph, const DepthOptions& options) {
   return graph.CheckUndirected();
 }
 
+void WarnOfFaintEdges(const Graph& graph, Context& context) {
+  std::vector<double> degrees = graph.Degrees();
+  std::erase(degrees, 0);
+  const auto faint = std::ranges::count_if(
+      degrees, [](double degree) { return degree < 0.25; });
+  if (2 * faint > std::ssize(degrees))
+    context.Warn(
+        "faint_edges",
+        absl::StrCat(
+            graph.name(),
+            ": the weights are so small that a GCN's added loop of 1 drowns "
+            "them, and the advice is for that; scale them to about 1"));
+}
+
 void WarnOfMixing(const DepthReport& report, const DepthOptions& options,
                   Context& context) {
   if (!options.self_loops && report.bipartite_components > 0) {
@@ -270,6 +284,7 @@ absl::StatusOr<DepthReport> DepthProfile(const Graph& graph,
                                   : components.bipartite,
                options.tolerance, context));
   WarnOfMixing(report, options, context);
+  if (options.self_loops) WarnOfFaintEdges(graph, context);
 
   Smoother smoother(graph, shift, stationary, std::move(x), context);
   ASSIGN_OR_RETURN(const Smoothness start, smoother.Measure());
@@ -289,9 +304,18 @@ absl::StatusOr<DepthReport> DepthProfile(const Graph& graph,
     }
     report.by_depth.push_back(at);
   }
+  if (probe &&
+      std::ranges::max(accuracy) <
+          probe->Majority() +
+              2 * std::sqrt(probe->Majority() * (1 - probe->Majority()) /
+                            static_cast<double>(probe->validation_nodes())))
+    context.Warn(
+        "probe_at_chance",
+        "at no depth does the probe clearly beat naming the largest class, so "
+        "the advice rests on little; check that the rows match the nodes");
   report.advice =
       probe ? AdviseByAccuracy(options.architecture, options.depths, accuracy,
-                               probe->validation_nodes())
+                               probe->validation_nodes(), probe->Majority())
             : AdviseBySpectrum(options.architecture, report.mixing.second.value,
                                report.largest_component > 1);
   return report;

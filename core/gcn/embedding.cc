@@ -12,7 +12,7 @@
 namespace graphinfo {
 namespace {
 
-SparseMatrix<float> Transposed(const double* dense, size_t n) {
+SparseMatrix<float> ColumnsAsRows(const double* dense, size_t n) {
   const size_t entries = n * n - std::count(dense, dense + n * n, 0.0);
   SparseMatrix<float> matrix{
       {0}, Buffer<uint32_t>(entries), Buffer<float>(entries)};
@@ -76,7 +76,7 @@ absl::StatusOr<Embedder> Embedder::Make(const EmbeddingOptions& options,
   embedder.depths_ = std::move(depths);
   auto& matrices = embedder.transposed_weights_;
   for (size_t at = 0; at < options.weights.size(); at += n * n)
-    matrices.push_back(Transposed(&options.weights[at], n));
+    matrices.push_back(ColumnsAsRows(&options.weights[at], n));
   for (int k = 1; options.weight_spread > 0 && k <= embedder.depths_.back();
        ++k)
     matrices.push_back(NearIdentity(n, options.weight_spread / k / k,

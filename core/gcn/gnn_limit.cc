@@ -174,8 +174,7 @@ absl::StatusOr<std::optional<double>> PredictedSlope(
       : network.structural && network.hops == 1
           ? "one hop gives the network zeros and ones in place of the kernel, "
             "so it need not converge"
-      : network.structural &&
-              (options.regime != Regime::kDense || options.decay > 0)
+      : network.structural && !model.dense()
           ? "two hops estimate the kernel at this rate in dense graphs only"
       : !network.structural && !model.DegreesBoundedBelow()
           ? "the model's degrees come arbitrarily near to 0"

@@ -111,6 +111,9 @@ Accuracy PlugInAccuracy(const Kinds& profiles,
 
 Accuracy NearestMeanAccuracy(const Kinds& profiles) {
   const std::array means = {MeanProfile(profiles[0]), MeanProfile(profiles[1])};
+  // Leaving a graph out would push it toward an equal mean.
+  if (BinnedDistance(means[0], means[1]) < kRounding)
+    return PlugInAccuracy(profiles, means);
   return Score(profiles, kSharedTraining, [&](size_t kind, size_t g) {
     const std::span<const float> profile = Row(profiles[kind], g);
     const auto others = static_cast<float>(profiles[kind].rows() - 1);

@@ -10,17 +10,6 @@
 #include "core/linalg/products.h"
 
 namespace graphinfo {
-namespace {
-
-absl::Status ScaleRows(std::span<const double> factors, const double* x,
-                       size_t width, double* y, const Context& context) {
-  return context.ParallelEach(factors.size(), width, [&](size_t i) {
-    for (size_t c = i * width; c < (i + 1) * width; ++c)
-      y[c] = factors[i] * x[c];
-  });
-}
-
-}  // namespace
 
 absl::StatusOr<Network> Network::Make(const NetworkOptions& options,
                                       const GraphModel& model, uint64_t seed,

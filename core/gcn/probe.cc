@@ -42,8 +42,8 @@ absl::StatusOr<Probe> Probe::Make(const NodeLabels& labels,
                    " classes; the probe needs from 2 to ", kMostClasses);
   if (probe.nodes_[0].empty() || probe.nodes_[1].empty())
     return Invalid(
-        "labels: the probe needs labelled nodes for training and "
-        "for validation, and has ",
+        "labels, split: the probe needs labelled nodes marked train and val, "
+        "and has ",
         probe.nodes_[0].size(), " and ", probe.nodes_[1].size());
   const size_t d = features.dimensions();
   for (std::vector<uint32_t>& nodes : probe.nodes_) {
@@ -74,6 +74,12 @@ absl::StatusOr<Probe> Probe::Make(const NodeLabels& labels,
     probe.means_[j] /= static_cast<double>(features.size());
   }
   return probe;
+}
+
+double Probe::Majority() const {
+  std::vector<double> sizes(labels_->classes);
+  for (const uint32_t node : nodes_[1]) ++sizes[labels_->of_node[node]];
+  return std::ranges::max(sizes) / static_cast<double>(nodes_[1].size());
 }
 
 void Probe::Prepare(const double* row, double one, double* out) const {

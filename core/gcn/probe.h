@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/base/context.h"
@@ -23,6 +24,7 @@ struct NodeLabels {
 
   std::vector<int32_t> of_node;
   size_t classes = 0;
+  std::vector<std::string> names = {};
   std::vector<Role> roles = {};  // Empty if not chosen yet.
 };
 
@@ -36,6 +38,9 @@ class Probe {
                                     const Points& features, uint64_t seed);
 
   size_t validation_nodes() const { return nodes_[1].size(); }
+
+  // The accuracy on them of always naming their largest class.
+  double Majority() const;
 
   struct Scores {
     double validation;

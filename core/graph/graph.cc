@@ -8,6 +8,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/base/random.h"
 #include "core/linalg/vectors.h"
 
 namespace graphinfo {
@@ -20,12 +21,6 @@ bool Agree(double a, double b) {
 
 double WeightOf(const EdgeList& edges, size_t e) {
   return edges.weights.empty() ? 1 : edges.weights[e];
-}
-
-uint64_t Scramble(uint64_t bits) {
-  const __uint128_t product = static_cast<__uint128_t>(bits ^ (bits >> 29)) *
-                              (bits ^ 0x9e3779b97f4a7c15);
-  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64);
 }
 
 // What one pass over a list tells of its ways.

@@ -84,6 +84,9 @@ class GraphModel {
     return options_.kernel == Kernel::kGaussian ||
            options_.kernel == Kernel::kBall;
   }
+  bool dense() const {
+    return options_.regime == Regime::kDense && options_.decay == 0;
+  }
   double highest() const { return highest_; }
   // Whether W, or only its integral over y, stays above a positive constant.
   bool BoundedBelow() const;

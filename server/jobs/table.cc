@@ -165,7 +165,8 @@ void TableReader::FindResults(const pb::Descriptor& type, FieldPath path,
     const Field& field = *(path.back() = type.field(i));
     const pb::Descriptor* part = field.message_type();
     if (field.is_repeated() || IsArray(field) || IsGraph(field) ||
-        part == v1::Provenance::descriptor())
+        part == v1::Provenance::descriptor() ||
+        part == v1::GraphModel::descriptor())
       continue;
     if (part == nullptr) {
       if (!options_.summary() || TypeOf(field) != v1::COLUMN_TYPE_TEXT)

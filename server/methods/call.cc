@@ -199,6 +199,7 @@ absl::StatusOr<v1::Array> Call::Write(const ArrayView& view) {
 
 absl::StatusOr<v1::Array> Call::WriteTexts(
     size_t count, absl::FunctionRef<std::string(size_t)> text) {
+  if (count == 0) return Write(std::span<const double>());
   std::string bytes;
   for (size_t i = 0; i < count; ++i) {
     const std::string own = text(i);

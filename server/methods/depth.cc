@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "core/base/checks.h"
+#include "core/comparison/cut_distance.h"
 #include "core/gcn/capacity.h"
 #include "core/gcn/degree_twin.h"
 #include "core/gcn/depth_profile.h"
@@ -150,6 +150,15 @@ absl::StatusOr<v1::GcnCapacityResponse> RunGcnCapacity(
   ASSIGN_OR_RETURN(*response.mutable_depths(),
                    call.Write<int32_t>(options.depths));
   RETURN_IF_ERROR(WriteCapacity(capacity, call, response));
+  if (first.model && second.model) {
+    ASSIGN_OR_RETURN(const double alpha0, first.model->Sparsity(request.n()));
+    ASSIGN_OR_RETURN(const double alpha1, second.model->Sparsity(request.n()));
+    ASSIGN_OR_RETURN(const CutDistance cut,
+                     CutDistanceBetween(StepFunction::Of(*first.model, alpha0),
+                                        StepFunction::Of(*second.model, alpha1),
+                                        request.seed(), call.context()));
+    response.set_cut_distance(cut.value);
+  }
   return response;
 }
 
@@ -205,8 +214,8 @@ absl::StatusOr<v1::DepthProfileResponse> RunDepthProfile(
   const NodeTable x{"features", request.features()};
   const NodeTable y{"labels", request.labels()};
   const NodeTable split{"split", request.split()};
-  ASSIGN_OR_RETURN(const Graph graph,
-                   ReadGraph("graph", request.graph(), call, {x, y, split}));
+  ASSIGN_OR_RETURN(const Graph graph, ReadGraph("graph", request.graph(), call,
+                                                {.tables = {x, y, split}}));
   std::optional<Points> features;
   std::optional<NodeLabels> labels;
   if (x.given()) {
@@ -229,16 +238,19 @@ absl::StatusOr<v1::DepthProfileResponse> RunDepthProfile(
             options.self_loops);
   call.Read("tolerance", request.has_tolerance(), request.tolerance(),
             options.tolerance);
-  ASSIGN_OR_RETURN(const DepthReport report,
-                   DepthProfile(graph, features, std::move(labels), options,
-                                call.context()));
+  ASSIGN_OR_RETURN(
+      const DepthReport report,
+      DepthProfile(graph, features, labels, options, call.context()));
 
   v1::DepthProfileResponse response;
   response.mutable_recommended_depths()->Add(report.advice.depths.begin(),
                                              report.advice.depths.end());
   response.set_architecture(
       std::max(request.architecture(), v1::ARCHITECTURE_GCN));
+  response.set_best_depth(report.advice.best);
   response.set_reason(report.advice.reason);
+  if (labels)
+    response.mutable_classes()->Add(labels->names.begin(), labels->names.end());
   response.set_num_components(report.components);
   response.set_largest_component(report.largest_component);
   response.set_isolated_nodes(report.isolated_nodes);

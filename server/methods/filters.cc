@@ -83,8 +83,8 @@ absl::Status WriteTransform(const Graph& graph, const FourierBasis& basis,
 absl::StatusOr<v1::FilterSignalResponse> RunFilterSignal(
     const v1::FilterSignalRequest& request, Call& call) {
   const NodeTable table{"signal", request.signal()};
-  ASSIGN_OR_RETURN(const Graph graph,
-                   ReadGraph("graph", request.graph(), call, {table}));
+  ASSIGN_OR_RETURN(const Graph graph, ReadGraph("graph", request.graph(), call,
+                                                {.tables = {table}}));
   ASSIGN_OR_RETURN(const Filter filter,
                    ReadFilter(graph, request.filter(), call));
   call.Record("eigenvectors", request.eigenvectors());

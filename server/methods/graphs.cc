@@ -1,5 +1,7 @@
 #include "server/methods/graphs.h"
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "absl/container/flat_hash_map.h"
@@ -53,6 +55,37 @@ absl::StatusOr<Graph> DrawGraph(const std::string& field,
   return Graph::Make(field, std::move(sample.edges), {}, call.context());
 }
 
+// Negative weights stay, for the
+// method to refuse. `weights` holds those that the list then has.
+void Simplify(const std::string& field, const GraphNeeds& needs,
+              EdgeList& edges, std::vector<double>& weights, Context& context) {
+  if (needs.loops && needs.weights) return;
+  size_t loops = 0;
+  size_t kept = 0;
+  bool weighted = false;
+  for (size_t e = 0; e < edges.ends.size() / 2; ++e) {
+    if (!needs.loops && edges.ends[2 * e] == edges.ends[2 * e + 1]) {
+      ++loops;
+      continue;
+    }
+    if (loops > 0) std::copy_n(&edges.ends[2 * e], 2, &edges.ends[2 * kept]);
+    ++kept;
+    if (edges.weights.empty()) continue;
+    const double weight = edges.weights[e];
+    weights.push_back(needs.weights || weight <= 0 ? weight : 1);
+    weighted = weighted || weights.back() != weight;
+  }
+  edges.ends.resize(2 * kept);
+  edges.weights = weights;
+  if (loops > 0)
+    context.Warn("loops",
+                 absl::StrCat(field, ": loops (", loops, ") were left out"));
+  if (weighted)
+    context.Warn(
+        "weights_ignored",
+        absl::StrCat(field, ": has weights, but each edge counts as 1 here"));
+}
+
 double EndsOf(const v1::Graph& graph, Call& call) {
   return call.SizeOf(graph.edges()).cells() + graph.edges().strings_size();
 }
@@ -61,7 +94,7 @@ double EndsOf(const v1::Graph& graph, Call& call) {
 
 absl::StatusOr<Graph> ReadGraph(const std::string& field,
                                 const v1::Graph& graph, Call& call,
-                                std::initializer_list<NodeTable> tables) {
+                                const GraphNeeds& needs) {
   if (&graph == &v1::Graph::default_instance())
     return Invalid(field, ": is missing");
   if (graph.has_sample()) return DrawGraph(field, graph, call);
@@ -76,7 +109,7 @@ absl::StatusOr<Graph> ReadGraph(const std::string& field,
         call.ReadLabels((field + ".nodes").c_str(), graph.nodes()));
     for (const uint32_t code : nodes.of_row) ids.push_back(nodes.names[code]);
   } else {
-    ASSIGN_OR_RETURN(ids, NodesOfTables(edges.ids, tables, call));
+    ASSIGN_OR_RETURN(ids, NodesOfTables(edges.ids, needs.tables, call));
   }
   if (graph.has_nodes() || !ids.empty())
     RETURN_IF_ERROR(
@@ -91,9 +124,11 @@ absl::StatusOr<Graph> ReadGraph(const std::string& field,
     RETURN_IF_ERROR(CheckPoints(weights, 0, call.context()).status());
     edges.weights = {weights.row(0), weights.size()};
   }
+  std::vector<double> weights;
+  Simplify(field, needs, edges, weights, call.context());
   return Graph::Make(field, std::move(edges),
                      {IfGiven(graph.has_directed(), graph.directed()),
-                      graph.matrix(), graph.sum_repeats()},
+                      graph.matrix(), graph.sum_repeats() && needs.weights},
                      call.context());
 }
 
@@ -132,8 +167,19 @@ double MostNodes(const v1::Graph& graph, Call& call) {
   if (graph.has_sample()) return std::max(graph.sample().n(), 0);
   if (graph.has_nodes())
     return call.SizeOf(graph.nodes()).rows + graph.nodes().strings_size();
-  const int named = graph.edges().levels_size();
-  return named > 0 ? named : EndsOf(graph, call);
+  if (const int named = graph.edges().levels_size(); named > 0) return named;
+  const double ends = EndsOf(graph, call);
+  const absl::StatusOr<ArrayView> view = call.View(graph.edges());
+  if (!view.ok()) return ends;
+  // Whole ids are no more than their range. A sample of them shows that.
+  std::vector<double> some(std::min<size_t>(view->size(), 1024));
+  double largest = 0;
+  for (size_t part = 0; part < 16 && !some.empty(); ++part) {
+    view->CopyTo(some, (view->size() - some.size()) * part / 15);
+    for (const double id : some)
+      largest = std::max(largest, id == std::trunc(id) ? std::abs(id) : ends);
+  }
+  return std::min(ends, 1.1 * largest + 1);
 }
 
 }  // namespace graphinfo

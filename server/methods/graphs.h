@@ -1,6 +1,5 @@
 #pragma once
 
-#include <initializer_list>
 #include <string>
 #include <vector>
 
@@ -11,10 +10,18 @@
 
 namespace graphinfo {
 
-// The tables may show nodes that have no edges.
+struct GraphNeeds {
+  // What a method has no use for is left out, with a warning.
+  bool loops = true;
+  bool weights = true;
+  // These may show nodes that have no edges.
+  std::vector<NodeTable> tables = {};
+};
+inline const GraphNeeds kSimple = {.loops = false, .weights = false};
+
 absl::StatusOr<Graph> ReadGraph(const std::string& field,
                                 const v1::Graph& graph, Call& call,
-                                std::initializer_list<NodeTable> tables = {});
+                                const GraphNeeds& needs = {});
 
 absl::StatusOr<std::vector<Graph>> ReadGraphs(
     const std::string& field, const pb::RepeatedPtrField<v1::Graph>& graphs,

@@ -53,6 +53,8 @@ std::vector<Method> ModelMethods();
 std::vector<Method> FilterMethods();
 std::vector<Method> DepthMethods();
 std::vector<Method> LimitMethods();
+std::vector<Method> GraphonMethods();
+std::vector<Method> GoodnessMethods();
 std::vector<Method> ComparisonMethods();
 
 }  // namespace graphinfo

@@ -8,7 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/ascii.h"
-#include "absl/strings/strip.h"
+#include "absl/strings/numbers.h"
 #include "core/base/checks.h"
 #include "core/base/columns.h"
 #include "server/methods/labels.h"
@@ -34,8 +34,11 @@ struct Match {
       positions.emplace(id(node), node);
     for (uint32_t row = 0; const std::string& name : array.row_names()) {
       auto found = positions.find(name);
-      if (found == positions.end())
-        found = positions.find(absl::StripSuffix(name, ".0"));
+      // As a spreadsheet may have written a whole number.
+      if (double number = 0; found == positions.end() &&
+                             name.find('.') != std::string::npos &&
+                             absl::SimpleAtod(name, &number))
+        found = positions.find(NumberText(number));
       if (found == positions.end()) {
         strangers.push_back(name);
       } else if (std::exchange(rows[found->second], row) != kNoRow) {
@@ -67,6 +70,10 @@ std::vector<std::string> CountedNodes(std::span<const std::string> ids,
   const int64_t high = IntegerOf(ids.back()).value_or(0);
   const bool from_one = low >= 1 && std::cmp_equal(high, rows);
   if (!from_one && !(low == 0 && std::cmp_less(high, rows))) return {};
+  // One row too many at the end is more likely a header.
+  if (!from_one && rows == ids.size() + 1 &&
+      std::cmp_equal(high + 1, ids.size()))
+    return {};
   std::vector<std::string> all(rows);
   for (size_t i = 0; i < rows; ++i)
     all[i] = std::to_string(from_one ? i + 1 : i);
@@ -86,10 +93,12 @@ absl::StatusOr<std::vector<uint32_t>> RowsOf(const Graph& graph,
               [&](size_t node) { return graph.id(node); });
   if (match.by_position()) {
     if (rows != graph.size())
-      return Invalid(table.field, ": has ", rows, " rows, but ", graph.name(),
-                     " has ", graph.size(),
-                     " nodes; give the rows ids, or the graph a node list that "
-                     "includes any nodes without edges");
+      return Invalid(
+          table.field, ": has ", rows, " rows, but ", graph.name(), " has ",
+          graph.size(),
+          " nodes; give the rows ids, or the graph a node list that "
+          "includes any nodes without edges",
+          rows == graph.size() + 1 ? "; or is its first row a header?" : "");
     if (named != 0)
       call.context().Warn(
           "rows_by_position",
@@ -208,6 +217,14 @@ absl::StatusOr<std::vector<std::string>> NodesOfTables(
   const auto rows =
       std::max<size_t>(unnamed->array.strings_size(),
                        static_cast<size_t>(call.SizeOf(unnamed->array).rows));
+  if (ids.size() > 1 && unnamed->array.row_names().empty() &&
+      !unnamed->array.has_sample() && !IntegerOf(ids.back()))
+    call.context().Warn("rows_by_position",
+                        absl::StrCat(unnamed->field,
+                                     ": has no ids, so its rows were paired "
+                                     "with the nodes in alphabetical order, \"",
+                                     ids[0], "\", \"", ids[1],
+                                     "\" and so on; give ids or a node list"));
   if (!all.empty() || rows <= ids.size()) return all;
   all = CountedNodes(ids, rows);
   if (!all.empty())
@@ -229,7 +246,8 @@ absl::StatusOr<Points> ReadNodePoints(const Graph& graph,
     RETURN_IF_ERROR(CheckHoldsNoIds(graph, x));
   if (rows.empty()) return x;
   ASSIGN_OR_RETURN(Matrix<double> ordered, Gather(x, rows, call.context()));
-  return Points(call.Keep(std::move(ordered)), table.field);
+  return Points(call.Keep(std::move(ordered)).row(0), x.size(), x.dimensions(),
+                table.field, x.column_names());
 }
 
 const float* NodeFloats(const Graph& graph, const NodeTable& table,
@@ -255,21 +273,32 @@ absl::StatusOr<NodeLabels> ReadNodeLabels(const Graph& graph,
   const auto has = [&](const char* name) {
     return std::ranges::count(read.names, name) > 0;
   };
-  // Beside classes that count from 0, -1 is how scikit-learn marks no label.
-  const bool marked = has("-1") && has("0") && has("1") && !has("-2");
-  if (marked && !has("2"))
+  const auto named =
+      std::ssize(read.names) - std::ranges::count(read.names, "");
+  if (named == 3 && has("-1") && has("0") && has("1"))
     return Invalid(labels.field,
                    ": in -1, 0 and 1, the first may be a class or no label; "
                    "rename it, or leave it empty");
-  if (marked)
-    call.context().Warn(
-        "unlabelled", absl::StrCat(labels.field, ": -1 was read as no label"));
   NodeLabels result;
   std::vector<int32_t> classes;
   for (const std::string& name : read.names) {
-    classes.push_back(name.empty() || (marked && name == "-1")
+    const std::string word = absl::AsciiStrToLower(name);
+    const bool marked = named > 2 && (word == "?" || word == "-999" ||
+                                      word.starts_with("unlabel") ||
+                                      (word == "-1" && !has("-2")));
+    if (marked)
+      call.context().Warn("unlabelled", absl::StrCat(labels.field, ": ", name,
+                                                     " was read as no label"));
+    if (word == "unknown" || word == "none" || word == "missing")
+      call.context().Warn(
+          "doubtful_class",
+          absl::StrCat(
+              labels.field, ": \"", name,
+              "\" was read as a class; leave it empty if it is no label"));
+    classes.push_back(name.empty() || marked
                           ? NodeLabels::kUnlabelled
                           : static_cast<int32_t>(result.classes++));
+    if (classes.back() != NodeLabels::kUnlabelled) result.names.push_back(name);
   }
   for (const uint32_t code : read.of_row)
     result.of_node.push_back(classes[code]);
@@ -279,18 +308,20 @@ absl::StatusOr<NodeLabels> ReadNodeLabels(const Graph& graph,
   return result;
 }
 
-absl::StatusOr<v1::Array> WriteNodeIds(const Graph& graph, Call& call) {
-  std::vector<int32_t> numbers(graph.size());
+absl::StatusOr<v1::Array> WriteNodeIds(const Graph& graph, Call& call,
+                                       std::span<const uint32_t> some) {
+  const auto id = [&](size_t i) {
+    return graph.id(some.empty() ? i : some[i]);
+  };
+  std::vector<int32_t> numbers(some.empty() ? graph.size() : some.size());
   std::atomic<bool> whole = true;
-  RETURN_IF_ERROR(
-      call.context().ParallelEach(graph.size(), 8, [&](size_t node) {
-        const std::optional<int32_t> number = IntegerOf(graph.id(node));
-        numbers[node] = number.value_or(0);
-        if (!number && whole) whole = false;
-      }));
-  if (whole) return call.Write<int32_t>(numbers);
-  return call.WriteTexts(graph.size(),
-                         [&](size_t node) { return graph.id(node); });
+  RETURN_IF_ERROR(call.context().ParallelEach(numbers.size(), 8, [&](size_t i) {
+    const std::optional<int32_t> number = IntegerOf(id(i));
+    numbers[i] = number.value_or(0);
+    if (!number && whole) whole = false;
+  }));
+  return whole ? call.Write<int32_t>(numbers)
+               : call.WriteTexts(numbers.size(), id);
 }
 
 }  // namespace graphinfo

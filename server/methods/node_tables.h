@@ -39,7 +39,8 @@ absl::StatusOr<NodeLabels> ReadNodeLabels(const Graph& graph,
                                           const NodeTable& labels,
                                           const NodeTable& split, Call& call);
 
-// As integers, if all of them are.
-absl::StatusOr<v1::Array> WriteNodeIds(const Graph& graph, Call& call);
+// Of all the nodes, or of some. As integers, if all of them are.
+absl::StatusOr<v1::Array> WriteNodeIds(const Graph& graph, Call& call,
+                                       std::span<const uint32_t> some = {});
 
 }  // namespace graphinfo

@@ -48,7 +48,7 @@ std::span<const Method> Registry() {
     for (const auto family :
          {SpatialMethods, InformationMethods, DependenceMethods, PathMethods,
           ModelMethods, FilterMethods, DepthMethods, LimitMethods,
-          ComparisonMethods}) {
+          GraphonMethods, GoodnessMethods, ComparisonMethods}) {
       for (Method& method : family()) all->push_back(std::move(method));
     }
     return all;

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import clients
 import estimators
+import graphons
 import graphs
 import kernels
 import paths
@@ -28,7 +29,7 @@ def main() -> int:
     print("| Case | Measured | Target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(arguments.build, Path(scratch), arguments.seed)
-        groups = kernels, estimators, paths, graphs, service, sweeps, clients, suite
+        groups = kernels, estimators, paths, graphs, graphons, service, sweeps, clients, suite
         for name, run in (case for group in groups for case in group.benchmarks()):
             if re.search(arguments.pattern, name):
                 row = run(settings)

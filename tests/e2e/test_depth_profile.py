@@ -3,6 +3,7 @@
 import graphinfo
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import public_data
 from scipy.spatial.distance import pdist, squareform
@@ -82,7 +83,7 @@ def test_advice_follows_the_labels_and_ignores_units(client):
     x = noise + 0.5 * np.eye(3)[sample.blocks]
     r = client.depth_profile(sample.graph, x, sample.blocks)
     assert r.validation_accuracy[0] < 0.55 < 0.8 < r.validation_accuracy[4]
-    assert 2 <= r.recommended_depths[0] and len(r.recommended_depths) <= 4
+    assert r.recommended_depths[0] >= 2 and len(r.recommended_depths) <= 4
     moved = client.depth_profile(sample.graph, x * [1, 1e4, 1e-3] + 50, sample.blocks)
     np.testing.assert_allclose(moved.validation_accuracy, r.validation_accuracy, atol=0.003)
     unrelated = client.depth_profile(sample.graph, noise, noise.argmax(1))
@@ -104,6 +105,32 @@ def test_test_labels_and_the_order_of_nodes_change_nothing(client):
     other = client.depth_profile(graph, x[order], hidden[order], split[order])
     assert other.test_accuracy is None and other.recommended_depths == r.recommended_depths
     np.testing.assert_allclose(other.to_frame(), r.to_frame().drop(columns="test_accuracy"))
+
+
+@pytest.mark.parametrize("column", ["node", "paper_id"])
+def test_shuffled_tables_follow_their_column_of_ids(client, cli, tmp_path, column):
+    sample = client.sample_graph(PLANTED, n=600)
+    x = np.random.default_rng(0).normal(size=(600, 3)) + np.eye(3)[sample.blocks]
+    labels = np.where(np.arange(600) % 9 == 0, "?", sample.blocks.astype(str))
+    wanted = client.depth_profile(sample.graph, x, labels)
+    assert wanted.classes == ["0", "1", "2"]
+    frame = pd.DataFrame(x, columns=list("abc")).assign(**{column: range(600), "label": labels})
+    frame = frame.sample(frac=1, random_state=0).reset_index(drop=True)
+    edges = pd.DataFrame(sample.graph.edges, columns=["source", "target"])
+    for own in frame, frame.sort_values(column):
+        r = client.depth_profile(edges, own.drop(columns="label"), own["label"])
+        np.testing.assert_array_equal(r.validation_accuracy, wanted.validation_accuracy)
+    edges.to_csv(tmp_path / "e.csv", index=False)
+    frame.to_csv(tmp_path / "n.csv")
+    r = cli.json("depth-profile", "--graph=e.csv", "--features=n.csv", "--labels=n.csv:label")
+    np.testing.assert_allclose(r["validation_accuracy"]["values"], wanted.validation_accuracy)
+
+
+def test_advice_that_rests_on_little_says_so(client):
+    graph = {"edges": client.sample_graph(PLANTED, n=300).graph.edges, "nodes": range(300)}
+    faint = graph | {"weights": np.full(len(graph["edges"]), 1e-4)}
+    r = client.depth_profile(faint, labels=np.arange(300) % 2)
+    assert [warning.code for warning in r.warnings] == ["faint_edges", "probe_at_chance"]
 
 
 @pytest.mark.parametrize(

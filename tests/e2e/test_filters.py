@@ -40,7 +40,7 @@ def polynomial(s, coefficients):
     return sum(c * np.linalg.matrix_power(s, k) for k, c in enumerate(coefficients))
 
 
-pytestmark = pytest.mark.filterwarnings("ignore:graph. loops")
+pytestmark = pytest.mark.filterwarnings("ignore:graph. loops", "ignore:.*alphabetical")
 
 
 @pytest.mark.parametrize("directed", [False, True])
@@ -112,6 +112,7 @@ PATH = {"a": 1.3165, "b": 2.2997, "c": 2.3165}
         ("node,x\nc,3\na,1\nb,2\n", {}),
         ("x;ID\r\n3;c\r\n1;a\r\n2;b\r\n", {}),
         ("gene,x\nb,2\nd,7\nc,3\na,1\n", {"d": 7}),
+        (",x,user_id\n0,3,c\n1,1,a\n2,2,b\n", {}),
         (",x\n0,1\n1,2\n2,3\n", {}),
         ("%%MatrixMarket matrix array real general\n3 1\n1\n2\n3\n", {}),
     ],

@@ -47,15 +47,16 @@ def test_noise_takes_the_verdict_from_deep_to_shallow_to_none(client):
 @pytest.mark.parametrize("other", [SEPARATED, TWIN, BASE | {"scale": 0.1}])
 def test_no_interval_lies_beyond_a_stated_bound(client, other):
     stated = 0
-    for seed, noise in enumerate(np.geomspace(1e-5, 10, 13)):
+    for seed, noise in enumerate(np.geomspace(1e-5, 100, 15)):
         r = client.gcn_capacity(BASE, other, n=300, noise=noise, depths=[25, 40], seed=seed)
         if r.error_lower_bound is None:
             continue
         stated += 1
+        assert r.verdict != "separable_when_deep" or r.error_lower_bound < 0.4
         assert r.error_lower_bound == pytest.approx((1 - r.delta / (600 * noise)) ** 300 / 2)
         for ends in r.accuracy_interval, r.trained_interval:
             assert ends[-1, 0] <= 1 - r.error_lower_bound
-    assert 3 <= stated <= 9
+    assert 3 <= stated <= 11
 
 
 @pytest.mark.parametrize(
@@ -74,6 +75,14 @@ def test_the_bound_is_not_stated_where_a_condition_fails(client, fields, cause):
     assert client.gcn_capacity(**request).error_lower_bound == 0.5
     r = client.gcn_capacity(**request | fields)
     assert r.error_lower_bound is None and cause in r.bound_note
+
+
+def test_the_bound_waits_until_unequal_scatter_is_drowned(client):
+    """At this noise a likelihood-ratio test of the degrees errs 42% of the time, not 50%."""
+    models = [{"graphon": {"name": "constant"}, "scale": p} for p in (0.4, 0.5)]
+    r = client.gcn_capacity(*models, n=500, noise=0.0117, depths=[20], num_graphs=1000)
+    assert r.error_lower_bound is None and r.verdict == "not_by_this_embedding"
+    assert r.cut_distance == pytest.approx(0.1)
 
 
 def test_tau_keeps_the_degrees_of_unequal_blocks(client):

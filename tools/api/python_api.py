@@ -59,6 +59,8 @@ class PythonApi:
             name = f"Literal[{values}]"
         if field.type in ("Array", "Graph"):
             name = f"{field.type}Input" if given else "NDArray[Any]"
+        if field.type == "PairValues":
+            name = "ArrayInput"
         if field.type in REUSABLE and not given:
             name = "Fields"
         if field.repeated and field.type == "Graph":

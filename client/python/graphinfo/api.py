@@ -195,6 +195,16 @@ class Network(TypedDict, total=False):
     given. """
 
 
+class PairValues(TypedDict, total=False):
+    """Numbers for every pair of nodes."""
+
+    values: ArrayInput
+    """A row for each pair; or, without pairs, [n, n] or [n, n, columns] in the order of the
+    nodes. """
+    pairs: ArrayInput
+    """The ids of the two nodes of each row: [rows, 2]. """
+
+
 @dataclass(frozen=True)
 class Warning:
     """Something to know before relying on a result."""
@@ -632,6 +642,9 @@ class GcnCapacityResult(Result):
     delta: float
     """The L1 distance between the degree profiles, which is all that is left of the models past
     mixing. For observed graphs it includes sampling error. """
+    cut_distance: float | None
+    """An estimate of the cut distance between two models: how much they differ at all, of which
+    a deep GCN sees only delta. """
     mixing_depth: int | None
     """From here on a walk is within 1 / n^2 of its long run. Not set if some graphs are
     disconnected or bipartite. """
@@ -682,10 +695,14 @@ class DepthProfileResult(Result):
 
     recommended_depths: list[int]
     """At most four depths to try. """
+    best_depth: int
+    """The first to try. """
     architecture: Literal["gcn", "sgc"]
     """What they are for. """
     reason: str
     """Why those. """
+    classes: list[str]
+    """The labels that were taken as classes. """
     num_components: int
     """The connected components, isolated nodes included. """
     largest_component: int
@@ -791,6 +808,157 @@ class GnnStabilityResult(Result):
     """The change in its mean output. """
     weights: NDArray[Any]
     """The network's weights. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class FitBlockModelResult(Result):
+    """The result of Client.fit_block_model."""
+
+    num_blocks: int
+    """The number with the highest bound. """
+    block_counts: NDArray[Any]
+    """The numbers of blocks of the next two arrays, from 1. """
+    log_evidence: NDArray[Any]
+    """The variational lower bound on the log probability of the graph. On a large graph, those
+    far below the best are not refined. """
+    posterior: NDArray[Any]
+    """Under a prior with one half on a single block, and the rest spread evenly. """
+    shares: NDArray[Any]
+    """The posterior mean share of each block. """
+    probabilities: NDArray[Any]
+    """That of the probability, or the mean count, of an edge from each block to each; with
+    degree_corrected, between nodes of mean degree. """
+    nodes: NDArray[Any]
+    """The id of each node. """
+    assignments: NDArray[Any]
+    """Its likeliest block. """
+    memberships: NDArray[Any]
+    """Its probability of each block. """
+    history: NDArray[Any]
+    """The chosen fit's bound at its start, and after each sweep. """
+    model: Fields | None
+    """For an undirected bernoulli fit, the same as a model to sample or compare. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class EstimateGraphonResult(Result):
+    """The result of Client.estimate_graphon."""
+
+    num_blocks: int | None
+    """The blocks or bins; for bayes, of the best fit. """
+    rank: int | None
+    """For usvt, the eigenvalues kept. """
+    block_counts: NDArray[Any] | None
+    """For bayes, the numbers of blocks of the next two arrays. """
+    log_evidence: NDArray[Any] | None
+    """As FitBlockModel gives it. """
+    posterior: NDArray[Any] | None
+    """The weight of each in the average. """
+    graphon: NDArray[Any]
+    """Its mean over each of equal cells of the unit square. """
+    lower: NDArray[Any] | None
+    """For bayes, the lower end of a 95% credible band at each cell. """
+    upper: NDArray[Any] | None
+    """The upper end. """
+    nodes: NDArray[Any]
+    """The id of each node. """
+    positions: NDArray[Any]
+    """Its place along the axes, from 0 to 1. Within a block it is arbitrary. """
+    edge_probabilities: NDArray[Any] | None
+    """From each node to each, with 0 on the diagonal. """
+    model: Fields | None
+    """For an undirected graph, the graphon as a model to sample or compare. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class MotifFrequenciesResult(Result):
+    """The result of Client.motif_frequencies."""
+
+    motifs: NDArray[Any]
+    """The motifs of the arrays below. """
+    expected: NDArray[Any]
+    """The expected frequency. """
+    observed: NDArray[Any] | None
+    """That in the graph; NaN for a motif that has no name. """
+    expected_counts: NDArray[Any] | None
+    """The expected number of subgraphs like the motif, if n is known. """
+    observed_counts: NDArray[Any] | None
+    """The number in the graph. """
+    standard_errors: NDArray[Any] | None
+    """Of `expected`, where any had to be simulated. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class GoodnessOfFitResult(Result):
+    """The result of Client.goodness_of_fit."""
+
+    probability_null: float
+    """P(H0 | Y): that the logistic regression alone explains the graph. On a small graph a high
+    value is weak evidence. """
+    log10_probability_null: float
+    """Its logarithm, which does not underflow. """
+    num_blocks: int
+    """The residual's likeliest number of blocks; 1 is H0. """
+    intercept: float
+    """The mean over pairs of the log odds where every covariate is 0. """
+    interval: Interval | None
+    """For the intercept. """
+    covariates: NDArray[Any]
+    """The names of the rows of the next arrays. """
+    coefficients: NDArray[Any]
+    """The change in log odds for one of a covariate's own units. """
+    standard_errors: NDArray[Any]
+    """From the curvature of the likelihood, and the spread between fits. """
+    intervals: NDArray[Any]
+    """The ends of a 95% interval for each. """
+    block_counts: NDArray[Any]
+    """The numbers of blocks of the next two arrays, from 1. """
+    log_evidence: NDArray[Any]
+    """The variational lower bound on the log probability of the graph. Those far below the best
+    are not refined. """
+    posterior: NDArray[Any]
+    """The probability of each. """
+    residual_graphon: NDArray[Any]
+    """The probability of an edge at mean covariates, or without standardize at 0. Flat under
+    H0. """
+    nodes: NDArray[Any]
+    """The id of each node that was kept. """
+    assignments: NDArray[Any]
+    """Its block in the likeliest residual. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class GraphDistanceResult(Result):
+    """The result of Client.graph_distance."""
+
+    value: float
+    """The distance. """
+    exactness: Literal["exact", "lower_bound", "upper_bound", "estimate"]
+    """How that stands to the true one. """
+    lower_bound: float
+    """The true one is at least this. """
+    upper_bound: float
+    """And at most this. """
     warnings: list[Warning]
     """What to know before relying on the result. """
     provenance: Provenance
@@ -1391,6 +1559,167 @@ class Methods:
             seed: The seed of every random choice.
         """
         result: GnnStabilityResult = self._call("GnnStability", locals())
+        return result
+
+    def fit_block_model(
+        self,
+        graph: GraphInput,
+        *,
+        max_blocks: int | None = None,
+        num_blocks: int | None = None,
+        kind: Literal["bernoulli", "poisson"] | None = None,
+        degree_corrected: bool | None = None,
+        seed: int | None = None,
+    ) -> FitBlockModelResult:
+        """Finds a graph's blocks, and how many there are.
+
+        Args:
+            graph: The graph, which may be directed.
+            max_blocks: The most blocks to try, up to 256. If not given, 12, and more while the
+                best is among the last two, up to 100.
+            num_blocks: Optional: give the fit with this many, in place of the best.
+            kind: What an edge is. Default: bernoulli.
+                "bernoulli": Present or absent.
+                "poisson": Its weight is a Poisson count.
+            degree_corrected: Scale each pair's rate by its nodes' degrees, so that blocks are
+                not made of hubs. Edges are then Poisson, whatever their kind. Default: false.
+            seed: The seed of every random choice.
+        """
+        result: FitBlockModelResult = self._call("FitBlockModel", locals())
+        return result
+
+    def estimate_graphon(
+        self,
+        graph: GraphInput,
+        *,
+        estimator: Literal[
+            "bayes",
+            "usvt",
+            "sort_and_smooth",
+            "histogram",
+            "least_squares",
+            "neighborhood_smoothing",
+        ]
+        | None = None,
+        resolution: int | None = None,
+        edge_probabilities: bool | None = None,
+        max_blocks: int | None = None,
+        num_blocks: int | None = None,
+        threshold: float | None = None,
+        smooth: bool | None = None,
+        bandwidth: int | None = None,
+        seed: int | None = None,
+    ) -> EstimateGraphonResult:
+        """Estimates the graphon behind a graph.
+
+        Args:
+            graph: The graph.
+            estimator: Which estimator. Default: bayes.
+                "bayes": The Bayesian average over block models. It alone takes a directed
+                    graph.
+                "usvt": Singular value thresholding.
+                "sort_and_smooth": Sort by degree, bin, and smooth. Blind to groups of equal
+                    degree.
+                "histogram": The network histogram: groups of equal size. Up to 100,000 nodes.
+                "least_squares": Blocks fitted by least squares.
+                "neighborhood_smoothing": Averages over nodes with like neighbours. Up to 5,000
+                    nodes.
+            resolution: The cells along each side of the result, up to 1,000. Default: 100.
+            edge_probabilities: Give the probability of each pair too, up to 10,000 nodes.
+                Default: false.
+            max_blocks: For bayes and least_squares: the most blocks to try.
+            num_blocks: For the same: use just this many.
+            threshold: For usvt: the least modulus of an eigenvalue to keep. If not given, 2.01
+                sqrt(n rho (1 - rho)) at density rho.
+            smooth: For usvt: smooth the result by total variation. Default: false.
+            bandwidth: For sort_and_smooth and histogram: the nodes in a bin; chosen if not
+                given.
+            seed: The seed of every random choice.
+        """
+        result: EstimateGraphonResult = self._call("EstimateGraphon", locals())
+        return result
+
+    def motif_frequencies(
+        self,
+        graph: GraphInput | None = None,
+        model: GraphModel | None = None,
+        *,
+        n: int | None = None,
+        motifs: str | Sequence[str] | NDArray[Any] | None = None,
+        induced: bool | None = None,
+        max_blocks: int | None = None,
+        seed: int | None = None,
+    ) -> MotifFrequenciesResult:
+        """Counts small subgraphs, beside what a model expects.
+
+        Args:
+            graph: An undirected graph to count motifs in.
+            model: Or a model to expect them from; or both. Without one, the expectation is over
+                the posterior of the graph's block models.
+            n: Without a graph: the nodes to expect counts for, and to set alpha by.
+            motifs: Each a name, or edges among up to 8 nodes, as in "0-1 1-2 2-0". If not
+                given, edge, two_star, triangle, and the six of 4 nodes: path, star, cycle, paw,
+                diamond and clique.
+            induced: The motif's nodes must have no other edges among them. Default: false.
+            max_blocks: As in FitBlockModel.
+            seed: The seed of every random choice.
+        """
+        result: MotifFrequenciesResult = self._call("MotifFrequencies", locals())
+        return result
+
+    def goodness_of_fit(
+        self,
+        graph: GraphInput,
+        pair_covariates: ArrayInput | None = None,
+        node_covariates: ArrayInput | None = None,
+        *,
+        categories: str | Sequence[str] | NDArray[Any] | None = None,
+        max_blocks: int | None = None,
+        drop_isolated_nodes: bool | None = None,
+        standardize: bool | None = None,
+        resolution: int | None = None,
+        seed: int | None = None,
+    ) -> GoodnessOfFitResult:
+        """Tests whether covariates of the pairs explain a graph.
+
+        Args:
+            graph: The graph, which may be directed. Up to 5,000 nodes.
+            pair_covariates: Optional: covariates of every pair, with or without an edge.
+            node_covariates: Optional: a row for each node. A column of numbers gives each pair
+                the size of its difference, and one of categories gives 1 where they match.
+            categories: The columns of node_covariates, by name or position, whose numbers are
+                categories. Text always is.
+            max_blocks: The most blocks in the residual, which enters the prior. Default: 10.
+            drop_isolated_nodes: Leave out the nodes without edges. Default: false.
+            standardize: Centre and scale each covariate for the fit, so that units do not
+                change the answer. Default: true.
+            resolution: The cells along each side of residual_graphon. Default: 100.
+            seed: The seed of every random choice.
+        """
+        result: GoodnessOfFitResult = self._call("GoodnessOfFit", locals())
+        return result
+
+    def graph_distance(
+        self,
+        graph: GraphInput,
+        other: GraphInput | None = None,
+        *,
+        kind: Literal["cut_distance", "cut_norm"] | None = None,
+        seed: int | None = None,
+    ) -> GraphDistanceResult:
+        """Measures how far apart two graphs are.
+
+        Args:
+            graph: One graph.
+            other: The other.
+            kind: Which distance. Default: cut_distance.
+                "cut_distance": The least cut norm over relabellings of the nodes, or over
+                    overlays if the sizes differ. For undirected graphs of up to 4,000 nodes.
+                "cut_norm": With nodes matched by id: the most by which the edges from one set
+                    of nodes to another differ, over n^2.
+            seed: The seed of every random choice.
+        """
+        result: GraphDistanceResult = self._call("GraphDistance", locals())
         return result
 
     def graph_entropy(

@@ -28,6 +28,7 @@ class Table:
     levels: list[str] = field(default_factory=list)
     index: Any = None
     row_names: list[str] = field(default_factory=list)
+    category_columns: list[int] = field(default_factory=list)
 
 
 def is_instance(value: Any, module: str, *names: str) -> bool:

@@ -51,8 +51,17 @@ def _travel_times(fields: dict[str, Any]) -> pd.DataFrame:
 
 
 def _by_step(fields: dict[str, Any], arrays: list[str], step: str) -> pd.DataFrame:
-    """A row for each depth, size, deformation or node."""
-    others = "degree_profiles", "pooled_limit", "weights", "spectrum"
+    """A row for each depth, size, deformation, motif, covariate or node."""
+    others = (
+        "degree_profiles",
+        "pooled_limit",
+        "weights",
+        "spectrum",
+        "block_counts",
+        "edge_probabilities",
+        "history",
+        "model.graphon.values",
+    )
     names = takewhile(lambda name: name not in others, arrays[arrays.index(step) + 1 :])
     columns = {}
     for name in names:
@@ -75,7 +84,7 @@ def to_frame(fields: dict[str, Any], inputs: dict[str, Table], name: str | None)
         return _frame(fields, inputs, name)
     if "travel_time" in fields:
         return _travel_times(fields)
-    for step in "depths", "sizes", "deformations", "nodes":
+    for step in "depths", "sizes", "deformations", "motifs", "covariates", "nodes":
         if step in arrays:
             return _by_step(fields, arrays, step)
     if "graph.edges" in fields:

@@ -44,13 +44,19 @@ def _from_matrix(name: str, matrix: Any, ids: Any = None) -> dict[str, Any]:
     }
 
 
-def _from_frame(name: str, frame: Any) -> dict[str, Any]:
+def end_columns(frame: Any) -> list[Any] | None:
     columns = {str(column).lower(): column for column in frame.columns}
     for source, target in ("source", "target"), ("from", "to"):
         if source in columns and target in columns:
-            edges = {"edges": frame[[columns[source], columns[target]]]}
-            weights = [frame[columns[word]] for word in WEIGHT_NAMES if word in columns]
-            return edges | {"weights": weights[0] if weights else None}
+            return [columns[source], columns[target]]
+    return None
+
+
+def _from_frame(name: str, frame: Any) -> dict[str, Any]:
+    columns = {str(column).lower(): column for column in frame.columns}
+    if ends := end_columns(frame):
+        weights = [frame[columns[word]] for word in WEIGHT_NAMES if word in columns]
+        return {"edges": frame[ends], "weights": weights[0] if weights else None}
     if list(map(str, frame.index)) == list(map(str, frame.columns)):
         return _from_matrix(name, numbers(name, frame).values, frame.columns)
     if len(columns) == 2:

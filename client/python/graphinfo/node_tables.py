@@ -1,4 +1,4 @@
-"""Arrays with a row for each node. What pandas knows of the nodes' ids goes along."""
+"""Arrays with a row for each node or pair. What pandas knows of the nodes' ids goes along."""
 
 import warnings
 from collections.abc import Mapping
@@ -6,10 +6,59 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Table, as_pandas, is_instance, label_text, labels, numbers
-from .errors import GraphinfoWarning
+from .arrays import INDEX_NAME, Table, as_pandas, is_instance, label_text, labels, numbers
+from .errors import GraphinfoWarning, InvalidInput
+from .graphs import end_columns
 
 ID_NAMES = "id", "node", "node_id", "nodeid", "nodes", "vertex", "name"
+
+
+def _is_frame(value: Any) -> bool:
+    return is_instance(value, "pandas", "DataFrame")
+
+
+def _id_column(value: Any) -> Any:
+    if not _is_frame(value) or value.shape[1] < 2:
+        return None
+    columns = {str(column).lower(): column for column in value.columns}
+    named = [columns[word] for word in ID_NAMES if word in columns]
+    others = [
+        column
+        for name, column in sorted(columns.items(), key=lambda item: not item[0].endswith("id"))
+        if INDEX_NAME.fullmatch(name)
+        and value[column].is_unique
+        and value[column].dtype.kind != "f"
+        and (name.endswith("id") or not _counts(value[column]))
+    ]
+    return next(iter(named + others), None)
+
+
+def _counts(index: Any) -> bool:
+    return bool(index.dtype.kind == "i" and (index == np.arange(len(index))).all())
+
+
+def with_shared_ids(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A column of ids also names the rows of the other tables that were cut from its frame."""
+    shared = dict(fields)
+    for frame in fields.values():
+        if frame is fields.get("graph") or (column := _id_column(frame)) is None:
+            continue
+        for key, value in fields.items():
+            pandas = is_instance(value, "pandas", "Series", "DataFrame")
+            if not pandas or key in ("graph", "pair_covariates") or _id_column(value) is not None:
+                continue
+            if value.index.name is None and value.index.equals(frame.index):
+                shared[key] = value.set_axis(frame[column]).rename_axis("node")
+    return shared
+
+
+def _code_categories(frame: Any) -> tuple[Any, list[int]]:
+    frame = frame.infer_objects()
+    text = [j for j, dtype in enumerate(frame.dtypes) if getattr(dtype, "kind", "O") not in "iuf"]
+    for j in text:
+        codes = frame.iloc[:, j].factorize()[0]
+        frame.isetitem(j, np.where(codes < 0, np.nan, codes))
+    return frame, text
 
 
 def node_table(name: str, value: Any, classes: bool) -> Table:
@@ -19,23 +68,29 @@ def node_table(name: str, value: Any, classes: bool) -> Table:
         table.row_names = [label_text(node) for node in value]
         return table
     value = as_pandas(value)
-    ids = None
-    if is_instance(value, "pandas", "DataFrame") and value.shape[1] > 1:
-        columns = {str(column).lower(): column for column in value.columns}
-        column = next((columns[word] for word in ID_NAMES if word in columns), None)
-        if column is not None:
-            value = value.set_index(column)
-            ids = value.index
+    if (column := _id_column(value)) is not None:
+        value = value.set_index(column).rename_axis("node")
+    categories: list[int] = []
+    if name == "node_covariates" and is_instance(value, "pandas", "Series", "DataFrame"):
+        value, categories = _code_categories(value if _is_frame(value) else value.to_frame())
     table = convert(name, value)
+    kept = [value.columns[j] for j in categories]
+    table.category_columns = [j for j, column in enumerate(table.columns) if column in kept]
     if table.index is not None and (table.index.name or not _counts(table.index)):
-        ids = table.index
-    if ids is not None:
-        table.row_names = [label_text(node) for node in ids.tolist()]
+        table.row_names = [label_text(node) for node in table.index.tolist()]
     return table
 
 
-def _counts(index: Any) -> bool:
-    return bool(index.dtype.kind == "i" and (index == np.arange(len(index))).all())
+def pair_fields(name: str, value: Any) -> Mapping[str, Any]:
+    value = as_pandas(value)
+    if isinstance(value, Mapping):
+        return value
+    if not _is_frame(value):
+        return {"values": value}
+    ends = end_columns(value)
+    if ends is None:
+        raise InvalidInput(f"{name}: a DataFrame needs the columns source and target")
+    return {"pairs": value[ends], "values": value.drop(columns=ends)}
 
 
 def warn_of_order(graph: Any, tables: Mapping[str, Table]) -> None:

@@ -8,11 +8,11 @@ import numpy as np
 from .arrays import CODES, Table, check_aligned, is_instance, labels, numbers
 from .errors import InvalidInput
 from .graphs import graph_fields
-from .node_tables import node_table, warn_of_order
+from .node_tables import node_table, pair_fields, warn_of_order, with_shared_ids
 from .schema import choices, is_list, message
 
 # Arrays whose elements name things.
-LABEL_FIELDS = frozenset({"labels", "edges", "nodes", "split"})
+LABEL_FIELDS = frozenset({"labels", "edges", "nodes", "split", "pairs"})
 
 
 class Request:
@@ -23,7 +23,9 @@ class Request:
         self._varied = varied
         self._alternatives: dict[int | None, list[tuple[str, str]]] = {}
         self._on_graph = "graph" in self.message.DESCRIPTOR.fields_by_name
-        self.fill(self.message, _with_mask(fields), "")
+        self.fill(
+            self.message, with_shared_ids(fields) if self._on_graph else _with_mask(fields), ""
+        )
         own = {name: table for name, (_, table) in self.arrays.items() if "." not in name}
         warn_of_order(fields.get("graph"), own)
         self._paired = not self._on_graph and (
@@ -79,6 +81,8 @@ class Request:
         per_node = self._on_graph and "." not in name
         if kind == "Graph":
             value = graph_fields(name, value)
+        elif kind == "PairValues":
+            value = pair_fields(name, value)
         elif kind == "Array" and isinstance(value, Mapping) and not (per_node and _by_node(value)):
             if "n" not in value and not {f"{name}.n", f"{name}.sample.n"} & {*self._varied}:
                 raise InvalidInput(
@@ -91,6 +95,7 @@ class Request:
             if per_node:
                 value = node_table(name, value, key in LABEL_FIELDS)
                 target.row_names.extend(value.row_names)
+                target.category_columns.extend(value.category_columns)
             table = value if isinstance(value, Table) else convert(name, value)
             target.shape.extend(table.values.shape)
             target.dtype = CODES[table.values.dtype]
@@ -130,7 +135,11 @@ def _set_plain(target: Any, field: Any, value: Any, name: str) -> None:
         value = number
     try:
         if is_list(field):
-            getattr(target, field.name).extend(np.ravel(value).tolist())
+            getattr(target, field.name).extend(
+                np.ravel(value).astype(str)
+                if field.type == field.TYPE_STRING
+                else np.ravel(value).tolist()
+            )
         else:
             setattr(target, field.name, value.item() if isinstance(value, np.generic) else value)
     except (TypeError, ValueError) as error:

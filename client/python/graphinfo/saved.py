@@ -69,7 +69,7 @@ def load(folder: Path) -> Result:
     result: Result = from_response(response, fetch)
     result.inputs = {
         name: labels(name, from_message(array))
-        if name == "labels"
+        if name in ("labels", "graph.edges")
         else Table(from_message(array), list(array.column_names))
         for name, array in _arrays(request)
         if _has_elements(array)

@@ -2,7 +2,7 @@
 
 Graphs take `columns`, the two to draw by name or position, and `labels`, to colour the points
 by. Ranked features take `top`, how many to show. Fronts take `columns` and `levels`.
-GcnCapacity, DepthProfile and GnnLimit take `show`, which of their pictures to draw.
+Methods with more than one picture take `show`, which of them to draw.
 """
 
 import inspect
@@ -19,7 +19,7 @@ try:
 except ImportError as error:
     raise ImportError("plots need matplotlib: pip install matplotlib") from error
 
-from . import estimates, fronts, gcn, graphs, signals, sweeps
+from . import estimates, fronts, gcn, graphons, graphs, signals, sweeps
 
 PLOTS: dict[str, Callable[..., None]] = {
     "NeighborGraph": graphs.neighbor_graph,
@@ -34,6 +34,10 @@ PLOTS: dict[str, Callable[..., None]] = {
     "DepthProfile": gcn.depth_profile,
     "GnnLimit": gcn.limit,
     "GnnStability": gcn.stability,
+    "FitBlockModel": graphons.block_model,
+    "EstimateGraphon": graphons.graphon,
+    "MotifFrequencies": graphons.motifs,
+    "GoodnessOfFit": graphons.goodness,
 }
 
 

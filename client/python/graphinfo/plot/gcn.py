@@ -6,12 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from ..errors import InvalidInput
-
-
-def _choose(show: str, *known: str) -> None:
-    if show not in known:
-        raise InvalidInput(f"show: {show!r} is not one of {', '.join(known)}")
+from .choices import choose
 
 
 def _tick(ax: Axes, values: Any, label: str) -> None:
@@ -22,7 +17,7 @@ def _tick(ax: Axes, values: Any, label: str) -> None:
 
 
 def capacity(result: Any, ax: Axes, show: str = "accuracy") -> None:
-    _choose(show, "accuracy", "distance", "degrees")
+    choose(show, "accuracy", "distance", "degrees")
     if show == "degrees":
         for kind, profile in enumerate(result.degree_profiles):
             edges = np.linspace(0, 1, len(profile) + 1)
@@ -62,7 +57,7 @@ def capacity(result: Any, ax: Axes, show: str = "accuracy") -> None:
 def depth_profile(result: Any, ax: Axes, show: str | None = None) -> None:
     labelled = result.validation_accuracy is not None
     show = show or ("accuracy" if labelled else "smoothness")
-    _choose(show, *["accuracy"] * labelled, "smoothness")
+    choose(show, *["accuracy"] * labelled, "smoothness")
     curves = {
         "distance to stationarity": result.distance_to_stationarity,
         "Dirichlet quotient": result.dirichlet_quotient,
@@ -88,7 +83,7 @@ def depth_profile(result: Any, ax: Axes, show: str | None = None) -> None:
 
 
 def limit(result: Any, ax: Axes, show: str = "errors") -> None:
-    _choose(show, "errors", "output")
+    choose(show, "errors", "output")
     if show == "output":
         x = result.positions[:, 0]
         ax.plot(x, result.output[:, 0], ".", alpha=0.4, label=f"{result.sizes[-1]} nodes")

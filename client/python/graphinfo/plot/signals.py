@@ -9,17 +9,18 @@ from matplotlib.collections import LineCollection
 from ..errors import InvalidInput
 
 MOST_LINES = 20_000
+PIXELS = 400
 
 
-def adjacency(edges: Any, order: Any, ax: Axes, pixels: int = 400) -> None:
+def adjacency(edges: Any, order: Any, ax: Axes, directed: bool = False) -> None:
     """The density of edges, with the nodes in that order."""
     n = len(order)
-    side = min(n, pixels)
+    side = min(n, PIXELS)
     cell = np.argsort(order) * side // n
     counts = np.zeros((side, side))
     np.add.at(counts, (cell[edges[:, 0]], cell[edges[:, 1]]), 1)
     sizes = np.bincount(cell)
-    density = (counts + counts.T) / np.outer(sizes, sizes)
+    density = (counts if directed else counts + counts.T) / np.outer(sizes, sizes)
     ax.imshow(density, "Greys", vmin=0, extent=(0, n, n, 0))
 
 

@@ -1,0 +1,193 @@
+#include "core/linalg/subspace.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "core/base/columns.h"
+#include "core/base/random.h"
+#include "core/linalg/decompositions.h"
+#include "core/linalg/dense.h"
+#include "core/linalg/products.h"
+#include "core/linalg/vectors.h"
+
+namespace graphinfo {
+namespace {
+
+Matrix<double> Cross(const Matrix<double>& a, const Matrix<double>& b) {
+  Matrix<double> product(a.columns(), b.columns());
+  Multiply<double>(Factor<double>(a).Transposed(), b, product.row(0));
+  return product;
+}
+
+class Subspace {
+ public:
+  // A block that would span much of the space spans all of it, and is exact.
+  Subspace(BlockMap map, size_t size, size_t width, const Context& context)
+      : map_(map), context_(context), whole_(4 * width > size) {
+    x_ = whole_ ? Identity(size) : Matrix<double>(size, width);
+    y_ = Matrix<double>(size, x_.columns());
+    if (whole_) return;
+    QuickStream random({0, "subspace"});
+    for (double& entry : x_.values()) entry = random.Uniform() - 0.5;
+  }
+
+  bool whole() const { return whole_; }
+  size_t products() const { return products_; }
+  const std::vector<double>& values() const { return values_; }
+
+  // Filters the block, if it has values yet, and rotates it to Ritz vectors.
+  absl::Status Step() {
+    if (!values_.empty()) RETURN_IF_ERROR(Filter());
+    if (!whole_) {
+      ASSIGN_OR_RETURN(Eigenpairs<double> gram,
+                       SymmetricEigenpairs(Cross(x_, x_)));
+      for (size_t k = 0; k < x_.columns(); ++k) {
+        const double length =
+            std::sqrt(std::max(gram.values[k], 1e-15 * gram.values.back()));
+        for (size_t j = 0; j < x_.columns(); ++j) gram.vectors(k, j) /= length;
+      }
+      RETURN_IF_ERROR(Rotate(gram.vectors, x_));
+    }
+    RETURN_IF_ERROR(Apply(x_, y_));
+    ASSIGN_OR_RETURN(const Eigenpairs<double> ritz,
+                     SymmetricEigenpairs(whole_ ? y_.Copy() : Cross(x_, y_)));
+    std::vector<uint32_t> order(x_.columns());
+    std::iota(order.rbegin(), order.rend(), 0);
+    std::ranges::stable_sort(order, std::greater(), [&](uint32_t k) {
+      return std::abs(ritz.values[k]);
+    });
+    values_.clear();
+    for (const uint32_t k : order) values_.push_back(ritz.values[k]);
+    const Matrix<double> rotation = Gather(ritz.vectors, order);
+    RETURN_IF_ERROR(Rotate(rotation, x_));
+    return Rotate(rotation, y_);
+  }
+
+  double Residual(size_t k) const {
+    double sum = 0;
+    for (size_t i = 0; i < x_.rows(); ++i) {
+      const double gap = y_(i, k) - values_[k] * x_(i, k);
+      sum += gap * gap;
+    }
+    return std::sqrt(sum);
+  }
+
+  absl::StatusOr<LeadingPairs> First(size_t count) const {
+    count = std::min(count, values_.size());
+    ASSIGN_OR_RETURN(Matrix<double> vectors,
+                     SelectColumns(x_, ColumnRange(0, count), context_));
+    return LeadingPairs{{values_.data(), values_.data() + count},
+                        std::move(vectors)};
+  }
+
+ private:
+  absl::Status Apply(const Matrix<double>& x, Matrix<double>& y) {
+    ++products_;
+    return map_(x.row(0), x.columns(), y.row(0));
+  }
+
+  // The new columns are the combinations in the rows of `rotation`.
+  absl::Status Rotate(const Matrix<double>& rotation, Matrix<double>& x) {
+    if (spare_.rows() == 0) spare_ = Matrix<double>(x.rows(), x.columns());
+    std::swap(x, spare_);
+    return Multiply<double>(spare_, Factor<double>(rotation).Transposed(),
+                            x.row(0), context_);
+  }
+
+  // Damps what lies within the block's weakest value. The degree is as high as
+  // lets the strongest gain a million-fold, which leaves the block independent.
+  absl::Status Filter() {
+    const double top = std::abs(values_[0]);
+    if (top == 0) return absl::OkStatus();
+    const double edge = std::max(std::abs(values_.back()), 1e-3 * top);
+    const auto degree = static_cast<int>(
+        std::clamp(14 / std::acosh(1.1 * top / edge), 1.0, 12.0));
+    // Of a random block the values say nothing yet, so it gets plain powers. A
+    // little of it stays, in case A has a lower rank.
+    if (products_ == 1 || degree == 1) {
+      for (int k = products_ == 1 ? 2 : 0; k > 0; --k) {
+        RETURN_IF_ERROR(Apply(y_, spare_));
+        std::swap(y_, spare_);
+      }
+      const double length = std::sqrt(Dot(y_.values(), y_.values())) + 1e-300;
+      for (size_t i = 0; i < x_.values().size(); ++i)
+        x_.values()[i] = y_.values()[i] / length + 1e-6 * x_.values()[i];
+      return absl::OkStatus();
+    }
+    for (double& entry : y_.values()) entry /= edge;
+    for (int k = 1; k < degree; ++k) {
+      RETURN_IF_ERROR(Apply(y_, spare_));
+      RETURN_IF_ERROR(
+          context_.ParallelFor(x_.values().size(), Context::kLightGrain,
+                               [&](size_t begin, size_t end) {
+                                 double* older = x_.row(0);
+                                 const double* product = spare_.row(0);
+                                 const double factor = 2 / edge;
+                                 for (size_t i = begin; i < end; ++i)
+                                   older[i] = factor * product[i] - older[i];
+                               }));
+      std::swap(x_, y_);
+    }
+    for (size_t i = 0; i < x_.values().size(); ++i)
+      x_.values()[i] = y_.values()[i] + 1e-2 * x_.values()[i];
+    return absl::OkStatus();
+  }
+
+  BlockMap map_;
+  const Context& context_;
+  bool whole_;
+  Matrix<double> x_;
+  Matrix<double> y_;  // A x, between steps.
+  Matrix<double> spare_;
+  std::vector<double> values_;
+  size_t products_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<LeadingPairs> RoughEigenpairs(BlockMap map, size_t size,
+                                             size_t count,
+                                             const Context& context) {
+  Subspace space(map, size, (count + 6) / 4 * 4, context);
+  // A signal starts at n^-1/2 of the noise, so it takes log n products to lead.
+  const double products = 2.5 * std::log(size + 1);
+  do {
+    RETURN_IF_ERROR(space.Step());
+  } while (!space.whole() && static_cast<double>(space.products()) < products);
+  return space.First(count);
+}
+
+absl::StatusOr<LeadingPairs> EigenpairsBeyond(BlockMap map, size_t size,
+                                              double threshold, size_t most,
+                                              const Context& context) {
+  constexpr size_t kLeastProducts = 16;
+  constexpr size_t kMostProducts = 400;
+  for (size_t width = size <= 200 ? size : 8;; width *= 2) {
+    Subspace space(map, size, width, context);
+    size_t count = 0;
+    for (double next = 0;;) {
+      RETURN_IF_ERROR(space.Step());
+      count = std::ranges::count_if(space.values(), [&](double value) {
+        return std::abs(value) >= threshold && value != 0;
+      });
+      if (count > most)
+        return TooLarge("more than the limit of ", most,
+                        " eigenvalues are above ", threshold);
+      if (space.whole()) return space.First(count);
+      if (4 * count > 3 * width) break;
+      // The next value rises toward its eigenvalue, which must stay below.
+      const double before =
+          std::exchange(next, std::abs(space.values()[count]));
+      bool settled = space.products() >= kLeastProducts &&
+                     next + 3 * (next - before) < threshold;
+      for (size_t k = count; settled && k-- > 0;)
+        settled = space.Residual(k) < 1e-5 * std::abs(space.values()[k]);
+      if (settled || space.products() > kMostProducts)
+        return space.First(count);
+    }
+  }
+}
+
+}  // namespace graphinfo
