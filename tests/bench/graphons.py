@@ -18,10 +18,10 @@ from scipy.sparse.linalg import eigsh
 from sklearn.metrics import adjusted_rand_score
 
 PEER = """
-import sys, time, numpy as np, graph_tool as gt, graph_tool.inference as inference
+import sys, time, numpy as np, graph_tool.all as gt
 graph = gt.Graph(np.load(sys.argv[1]), directed=False)
 start = time.perf_counter()
-inference.minimize_blockmodel_dl(graph, state_args={"deg_corr": False})
+gt.minimize_blockmodel_dl(graph, state_args={"deg_corr": False})
 print(time.perf_counter() - start)
 """
 
