@@ -10,10 +10,14 @@ target_include_directories(core_base SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_compile_definitions(core_base PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 
 graphinfo_folder(core/linalg
-  SOURCES blas_turn.cc decompositions.cc dense.cc lanczos.cc products.cc
-          sparse.cc subspace.cc vectors.cc whitening.cc
+  SOURCES blas_turn.cc decompositions.cc dense.cc lanczos.cc narrow.cc
+          products.cc quadrature.cc sparse.cc subspace.cc vectors.cc
+          whitening.cc
   PUBLIC core_base
-  PRIVATE Eigen3::Eigen hwy::hwy hwy::hwy_contrib ${OPENBLAS_LIBRARY})
+  PRIVATE Eigen3::Eigen hwy::hwy hwy::hwy_contrib ${CMAKE_DL_LIBS})
+cmake_path(GET OPENBLAS_LIBRARY PARENT_PATH openblas_folder)
+set_source_files_properties(linalg/blas_turn.cc PROPERTIES
+  COMPILE_DEFINITIONS OPENBLAS_FOLDER="${openblas_folder}")
 target_include_directories(core_linalg SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIR})
 
 graphinfo_folder(core/spatial
@@ -23,8 +27,8 @@ graphinfo_folder(core/spatial
   PRIVATE absl::inlined_vector hwy::hwy)
 
 graphinfo_folder(core/graph
-  SOURCES bit_graph.cc components.cc filter.cc fourier.cc graph.cc operators.cc
-          walk.cc
+  SOURCES bit_graph.cc canonical.cc components.cc filter.cc fourier.cc graph.cc
+          operators.cc spectrum.cc walk.cc
   PUBLIC core_linalg)
 
 graphinfo_folder(core/models
@@ -64,9 +68,12 @@ graphinfo_folder(core/graphon
   PRIVATE hwy::hwy)
 
 graphinfo_folder(core/comparison
-  SOURCES alignment.cc cut_distance.cc cut_norm.cc walk_entropy.cc
-  PUBLIC core_graphon
-  PRIVATE absl::flat_hash_map)
+  SOURCES alignment.cc assignment.cc collection.cc cut_distance.cc cut_norm.cc
+          dependence.cc embedding.cc graph_points.cc isomap.cc node_union.cc
+          recovery.cc registration.cc retrieval.cc signatures.cc similarity.cc
+          soft_pairs.cc von_neumann.cc walk_entropy.cc
+  PUBLIC core_graphon core_information
+  PRIVATE absl::flat_hash_map hwy::hwy)
 
 graphinfo_folder(core/gcn
   SOURCES activation.cc capacity.cc degree_twin.cc depth_advice.cc

@@ -9,7 +9,8 @@ graphinfo_folder(server/datasets
 
 graphinfo_folder(server/methods
   SOURCES call.cc comparison.cc dependence.cc depth.cc filters.cc
-          goodness.cc graph_models.cc graphon.cc graphs.cc information.cc
+          goodness.cc graph_information.cc graph_models.cc graphon.cc graphs.cc
+          information.cc
           labels.cc limits.cc models.cc node_tables.cc
           paths.cc registry.cc samples.cc spatial.cc
   PUBLIC core_comparison core_gcn core_information core_models core_paths

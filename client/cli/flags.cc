@@ -120,6 +120,11 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
   std::vector<Input> inputs;
   std::vector<v1::Array*> targets;
   std::vector<std::pair<GraphInput, v1::Graph*>> graphs;
+  const auto given = [&](const char* name) {
+    return std::ranges::any_of(flags, [&](const Flag& flag) {
+      return flag.value && flag.path[0]->name() == name;
+    });
+  };
   for (const Flag& flag : flags) {
     if (!flag.value) continue;
     if (options.drop_missing &&
@@ -136,14 +141,20 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
       continue;
     }
     if (IsGraph(flag.field()) && flag.field().is_repeated()) {
-      pb::RepeatedPtrField<v1::Graph> set;
-      ASSIGN_OR_RETURN(const std::string summary,
-                       LoadGraphs({flag.name, *flag.value}, options, set));
-      for (v1::Graph& graph : set)
+      ASSIGN_OR_RETURN(GraphSet set,
+                       LoadGraphs({flag.name, *flag.value}, options));
+      const Field* labels = request.GetDescriptor()->FindFieldByName("labels");
+      if (labels != nullptr && set.labels && !given("labels")) {
+        request.GetReflection()
+            ->MutableMessage(&request, labels)
+            ->CopyFrom(*set.labels);
+        set.summary += ", with their labels";
+      }
+      for (v1::Graph& graph : set.graphs)
         static_cast<v1::Graph*>(
             message.GetReflection()->AddMessage(&message, &flag.field()))
             ->Swap(&graph);
-      summaries.push_back(absl::StrCat(flag.name, ": ", summary));
+      summaries.push_back(absl::StrCat(flag.name, ": ", set.summary));
       continue;
     }
     if (IsGraph(flag.field())) {
@@ -165,8 +176,9 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
           {flag.name, *flag.value,
            flag.name == "labels" || flag.name == "split",
            flag.path.size() == 1 &&
-               request.GetDescriptor()->FindFieldByName("graph") != nullptr,
-           flag.name == "node-covariates"});
+               (given("graphs") ||
+                request.GetDescriptor()->FindFieldByName("graph") != nullptr),
+           flag.name == "node-covariates", given("graphs")});
       targets.push_back(static_cast<v1::Array*>(
           message.GetReflection()->MutableMessage(&message, &flag.field())));
       continue;

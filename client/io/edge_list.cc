@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -140,6 +142,14 @@ absl::StatusOr<GraphFile> ParseEdgeList(std::string_view text,
                           [](double weight) { return weight != 1; }))
     file.notes.push_back("weights from column " +
                          ColumnLabel(table.names(), columns[2]));
+  constexpr std::string_view kLabel[] = {"label"};
+  if (const auto owner = table.Named(kGraphNames);
+      owner && std::ranges::count(columns, *owner) == 0) {
+    file.owners = table.Ids(rows, std::array{*owner}, file.graphs);
+    for (size_t i = 0; table.Named(kLabel) && i < rows.size(); ++i)
+      file.edge_labels.push_back(
+          table.cell(rows[i], table.Named(kLabel).value_or(0)));
+  }
   for (size_t j = 0; j < table.width(); ++j) {
     if (std::ranges::count(columns, j) == 0)
       file.notes.push_back("left out column " + ColumnLabel(table.names(), j));
@@ -151,6 +161,32 @@ absl::StatusOr<GraphFile> ParseEdgeList(std::string_view text,
   ReadComments(table.comments(), file);
   NoteLookAlikes(file);
   return file;
+}
+
+std::vector<GraphFile> SplitByGraph(const GraphFile& file) {
+  std::vector<GraphFile> graphs;
+  for (const std::string& name : file.graphs.all())
+    graphs.push_back(
+        {.format = absl::StrCat("graph ", name, " of ", file.format),
+         .directed = file.directed,
+         .name = name});
+  for (size_t e = 0; e < file.owners.size(); ++e) {
+    GraphFile& graph = graphs[file.owners[e]];
+    for (const size_t end : {2 * e, 2 * e + 1})
+      graph.ends.push_back(graph.ids.Code(file.ids.all()[file.ends[end]]));
+    if (!file.weights.empty()) graph.weights.push_back(file.weights[e]);
+    if (!file.edge_labels.empty())
+      graph.edge_labels.push_back(file.edge_labels[e]);
+  }
+  SortByName(graphs);
+  return graphs;
+}
+
+void SortByName(std::vector<GraphFile>& graphs) {
+  std::ranges::sort(graphs, {}, [](const GraphFile& graph) {
+    return std::pair(ParseNumber(graph.name).value_or(INFINITY),
+                     std::string_view(graph.name));
+  });
 }
 
 }  // namespace graphinfo

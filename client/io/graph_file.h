@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -37,6 +38,12 @@ struct GraphFile {
   std::vector<int32_t> nodes = {};   // Empty if the file has no list of them.
   std::optional<bool> directed = {};
   bool matrix = false;
+  std::string name = {};  // Within a collection.
+  std::vector<std::string> node_labels = {};
+  std::vector<std::string> edge_labels = {};
+  // If the file has a column of graphs, each edge's code in `graphs`.
+  std::vector<int32_t> owners = {};
+  Names graphs = {};
   std::vector<std::string> notes = {};  // On what was read, and left out.
 };
 
@@ -50,6 +57,12 @@ struct EdgeListOptions {
 absl::StatusOr<GraphFile> ParseEdgeList(std::string_view text,
                                         const EdgeListOptions& options);
 
+// The graphs of an edge list that has a column of them, in ascending order.
+std::vector<GraphFile> SplitByGraph(const GraphFile& file);
+
+// Numbers first, by value.
+void SortByName(std::vector<GraphFile>& graphs);
+
 // `attribute` names the weight; "weight" if empty.
 absl::StatusOr<GraphFile> ParseGraphMl(std::string_view text,
                                        const std::string& attribute);
@@ -57,6 +70,10 @@ absl::StatusOr<GraphFile> ParseGraphMl(std::string_view text,
 absl::StatusOr<GraphFile> ParseMatrixMarket(std::string_view text);
 // The same file as a dense table, of any shape.
 absl::StatusOr<v1::Array> ParseMatrixMarketTable(std::string_view text);
+
+// The labels of some graphs of a TU folder; empty if it has none.
+absl::StatusOr<v1::Array> ReadTuLabels(const std::filesystem::path& folder,
+                                       std::span<const GraphFile> graphs);
 
 // Graphs of a folder of the TU Dortmund collection: all, or those of `choice`,
 // which is numbers from 1, as in "1,5..9", or "label=1".

@@ -156,6 +156,8 @@ absl::StatusOr<GraphFile> ParseNpyGraph(std::string bytes,
   return file;
 }
 
+}  // namespace
+
 absl::StatusOr<std::string> ReadText(FileReader file,
                                      const ReadOptions& options) {
   ASSIGN_OR_RETURN(TextReader reader,
@@ -203,6 +205,29 @@ absl::StatusOr<GraphFile> ReadGraphFile(const FileArgument& argument,
   }
   return ParseEdgeList(text,
                        {argument.choice, options.header, options.drop_missing});
+}
+
+namespace {
+
+// A file of many graphs is no graph, unless its columns are chosen.
+absl::StatusOr<GraphFile> ReadOneGraph(FileArgument argument,
+                                       const ReadOptions& options) {
+  constexpr std::string_view kMark = "graph=";
+  const std::string choice = argument.choice.starts_with(kMark)
+                                 ? std::exchange(argument.choice, "")
+                                 : "";
+  ASSIGN_OR_RETURN(GraphFile file, ReadGraphFile(argument, options));
+  if (choice.empty() && (file.graphs.all().size() < 2 || argument.chooses))
+    return file;
+  if (choice.empty())
+    return Invalid(
+        "holds ", file.graphs.all().size(),
+        " graphs; choose one, as in FILE:graph=", file.graphs.all()[0],
+        ", or merge them with FILE:source,target");
+  for (GraphFile& graph : SplitByGraph(file)) {
+    if (graph.name == choice.substr(kMark.size())) return std::move(graph);
+  }
+  return Invalid("has no edge with ", choice);
 }
 
 absl::StatusOr<v1::Array> ReadNodeList(const FileArgument& argument,
@@ -266,6 +291,13 @@ void GraphFile::Fill(v1::Graph& graph) const {
   if (!nodes.empty()) *graph.mutable_nodes() = ids.ArrayOf(nodes);
   if (directed && !graph.has_directed()) graph.set_directed(*directed);
   graph.set_matrix(matrix);
+  graph.set_name(name);
+  if (!node_labels.empty())
+    graph.mutable_node_labels()->mutable_strings()->Assign(node_labels.begin(),
+                                                           node_labels.end());
+  if (!edge_labels.empty())
+    graph.mutable_edge_labels()->mutable_strings()->Assign(edge_labels.begin(),
+                                                           edge_labels.end());
 }
 
 absl::StatusOr<std::string> LoadGraph(const GraphInput& input,
@@ -274,7 +306,7 @@ absl::StatusOr<std::string> LoadGraph(const GraphInput& input,
   ASSIGN_OR_RETURN(const FileArgument argument,
                    ExistingFile(input.field, input.source));
   ASSIGN_OR_RETURN(GraphFile file, At(input.field + ": " + argument.path,
-                                      ReadGraphFile(argument, options)));
+                                      ReadOneGraph(argument, options)));
   file.Fill(graph);
   if (!input.nodes.empty()) {
     ASSIGN_OR_RETURN(const FileArgument list,

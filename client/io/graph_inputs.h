@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "client/io/files.h"
+#include "client/io/graph_file.h"
 #include "client/io/inputs.h"
 
 namespace graphinfo {
@@ -13,6 +15,12 @@ struct GraphInput {
   std::string source;
   std::string nodes = {};  // Optional: FILE or FILE:column.
 };
+
+absl::StatusOr<std::string> ReadText(FileReader file,
+                                     const ReadOptions& options);
+// In whatever format it has.
+absl::StatusOr<GraphFile> ReadGraphFile(const FileArgument& argument,
+                                        const ReadOptions& options);
 
 // Fills in what `graph` does not say yet. Returns a line on what was read.
 absl::StatusOr<std::string> LoadGraph(const GraphInput& input,

@@ -77,8 +77,9 @@ class Source {
   }
 
   // Once the inputs have reserved their columns.
-  void ReadByNode(bool whole) {
-    if (table_ && !nodes_) nodes_.emplace(table_->layout(), reserved_, whole);
+  void ReadByNode(bool whole, bool graphs) {
+    if (table_ && !nodes_)
+      nodes_.emplace(table_->layout(), reserved_, whole, graphs);
   }
 
   // The columns of a whole file. Adds the reason for each other to `left_out`.
@@ -265,9 +266,13 @@ absl::StatusOr<ColumnChoice> Choose(const Input& input,
                       whole_file,
                       false,
                       input.categories};
-  if (input.labels && choice.columns.size() != 1)
+  // A graph may have many labels, each a column of 0 and 1.
+  if (input.per_graph && input.field == "labels" && choice.columns.size() > 1) {
+    choice.labels = false;
+  } else if (input.labels && choice.columns.size() != 1) {
     return Invalid(choice.place, ": labels are one column, not ",
                    choice.columns.size(), "; choose it as in FILE:name");
+  }
   if (choice.columns.empty())
     return Invalid(choice.place, ": has no column of numbers");
   summary = absl::StrCat(
@@ -324,9 +329,12 @@ absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
     per_node = per_node || inputs[i].per_node;
     if (!inputs[i].per_node || selections[i].source == nullptr) continue;
     selections[i].source->ReadByNode(
-        std::ranges::any_of(selections, [&](const Selection& other) {
-          return other.source == selections[i].source && other.columns.empty();
-        }));
+        std::ranges::any_of(selections,
+                            [&](const Selection& other) {
+                              return other.source == selections[i].source &&
+                                     other.columns.empty();
+                            }),
+        inputs[i].per_graph);
   }
   const bool paired = options.paired && sources.size() > 1 && !per_node;
   for (auto& [key, source] : sources) {

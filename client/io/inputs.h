@@ -20,6 +20,7 @@ struct Input {
   // no row is dropped.
   bool per_node = false;
   bool categories = false;  // Its columns of text are coded.
+  bool per_graph = false;   // With per_node: its rows are graphs instead.
 };
 
 struct ReadOptions {

@@ -55,8 +55,8 @@ absl::StatusOr<v1::Array> Join(std::span<const v1::Array> parts,
 }  // namespace
 
 NodeColumns::NodeColumns(const TableLayout& layout,
-                         const std::map<size_t, std::string>& taken,
-                         bool whole) {
+                         const std::map<size_t, std::string>& taken, bool whole,
+                         bool graphs) {
   const auto add = [&](auto wanted) {
     for (size_t j = 0; j < layout.kinds.size() && layout.kinds.size() > 1;
          ++j) {
@@ -68,11 +68,15 @@ NodeColumns::NodeColumns(const TableLayout& layout,
         candidates_.push_back(j);
     }
   };
-  for (const std::string_view word : kNodeNames)
+  std::vector<std::string_view> words(std::begin(kNodeNames),
+                                      std::end(kNodeNames));
+  if (graphs) words = {"graph", "graph_id", "graphid", "id", "name", "file"};
+  for (const std::string_view word : words)
     add([&](const std::string& name, ColumnKind, size_t) {
       return name == word;
     });
   certain_ = candidates_.size();
+  if (graphs) return;
   add([](const std::string& name, ColumnKind kind, size_t) {
     return kind == ColumnKind::kIndex && name.ends_with("id");
   });

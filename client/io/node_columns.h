@@ -14,9 +14,10 @@ namespace graphinfo {
 class NodeColumns {
  public:
   // `taken` are the columns that inputs name. `whole` is whether another input
-  // takes all the rest.
+  // takes all the rest. With `graphs`, the rows are those of a list of graphs.
   NodeColumns(const TableLayout& layout,
-              const std::map<size_t, std::string>& taken, bool whole);
+              const std::map<size_t, std::string>& taken, bool whole,
+              bool graphs);
 
   // Whether its name says that a column is no data.
   bool NamesNodes(size_t column) const;

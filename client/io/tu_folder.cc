@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/io/graph_file.h"
 #include "client/io/records.h"
@@ -10,10 +11,8 @@
 namespace graphinfo {
 namespace {
 
-// The whole numbers of the folder's NAME`ending` file, `width` to a line.
-absl::StatusOr<std::vector<int32_t>> ReadNumbers(
-    const std::filesystem::path& folder, const std::string& ending,
-    size_t width, bool counts = true) {
+std::vector<std::filesystem::path> FilesEnding(
+    const std::filesystem::path& folder, const std::string& ending) {
   std::vector<std::filesystem::path> paths;
   std::error_code unreadable;
   for (const auto& entry :
@@ -22,6 +21,15 @@ absl::StatusOr<std::vector<int32_t>> ReadNumbers(
     if (name.ends_with(ending) && !name.starts_with('.'))
       paths.push_back(entry.path());
   }
+  return paths;
+}
+
+// The whole numbers of the folder's NAME`ending` file, `width` to a line; or as
+// many as on the first, if that is 0.
+absl::StatusOr<std::vector<int32_t>> ReadNumbers(
+    const std::filesystem::path& folder, const std::string& ending,
+    size_t width, bool counts = true) {
+  const std::vector<std::filesystem::path> paths = FilesEnding(folder, ending);
   if (paths.size() != 1)
     return Invalid("has ", paths.size(), " files named NAME", ending,
                    "; a TU folder has one");
@@ -33,6 +41,7 @@ absl::StatusOr<std::vector<int32_t>> ReadNumbers(
     std::vector<int32_t> numbers;
     size_t bad_line = 0;
     RETURN_IF_ERROR(ForEachRecord(text, ',', {}, [&](const Record& record) {
+      if (width == 0) width = record.fields.size();
       for (const std::string_view field : record.fields) {
         if (record.fields.size() != width ||
             !absl::SimpleAtoi({field.data(), field.size()},
@@ -44,11 +53,32 @@ absl::StatusOr<std::vector<int32_t>> ReadNumbers(
     }));
     if (bad_line > 0)
       return Invalid("line ", bad_line, " is not ",
-                     width == 1 ? "a whole number" : "two whole numbers",
+                     width == 1   ? "a whole number"
+                     : width == 2 ? "two whole numbers"
+                                  : absl::StrCat(width, " whole numbers"),
                      counts ? " from 1 on" : "");
     return numbers;
   };
   return At(paths[0].filename(), read());
+}
+
+// One for each of `count` lines; none if there is no such file.
+absl::StatusOr<std::vector<int32_t>> ReadKinds(
+    const std::filesystem::path& folder, const std::string& ending,
+    size_t count) {
+  if (FilesEnding(folder, ending).empty()) return std::vector<int32_t>();
+  ASSIGN_OR_RETURN(std::vector<int32_t> kinds,
+                   ReadNumbers(folder, ending, 0, false));
+  if (count == 0 || kinds.size() % count != 0)
+    return Invalid("NAME", ending, " has ", kinds.size(), " numbers for ",
+                   count, " lines");
+  return kinds;
+}
+
+// The numbers of one line.
+std::string KindOf(std::span<const int32_t> kinds, size_t line, size_t count) {
+  const size_t width = kinds.size() / count;
+  return absl::StrJoin(kinds.subspan(line * width, width), " ");
 }
 
 // Their numbers, from 1.
@@ -99,21 +129,51 @@ absl::StatusOr<std::vector<GraphFile>> ReadTuGraphs(
   ASSIGN_OR_RETURN(const std::vector<int32_t> chosen,
                    Choose(folder, choice, graphs));
   std::vector<GraphFile> all(graphs + 1);
-  for (int32_t node = 1; node <= std::ssize(owners); ++node)
-    all[owners[node - 1]].nodes.push_back(node);
+  ASSIGN_OR_RETURN(const std::vector<int32_t> atoms,
+                   ReadKinds(folder, "_node_labels.txt", owners.size()));
+  ASSIGN_OR_RETURN(const std::vector<int32_t> bonds,
+                   ReadKinds(folder, "_edge_labels.txt", ends.size() / 2));
+  for (int32_t node = 1; node <= std::ssize(owners); ++node) {
+    GraphFile& graph = all[owners[node - 1]];
+    graph.nodes.push_back(node);
+    if (!atoms.empty())
+      graph.node_labels.push_back(KindOf(atoms, node - 1, owners.size()));
+  }
   for (size_t e = 0; e < ends.size(); e += 2) {
     const auto [low, high] = std::minmax(ends[e], ends[e + 1]);
     if (high > std::ssize(owners) || owners[low - 1] != owners[high - 1]) {
       return Invalid("the edge from ", ends[e], " to ", ends[e + 1],
                      " is not within one graph of the indicator file");
     }
-    all[owners[low - 1]].Add(ends[e], ends[e + 1]);
+    GraphFile& graph = all[owners[low - 1]];
+    graph.Add(ends[e], ends[e + 1]);
+    if (!bonds.empty())
+      graph.edge_labels.push_back(KindOf(bonds, e / 2, ends.size() / 2));
   }
   std::vector<GraphFile> files;
-  for (const int32_t graph : chosen)
+  for (const int32_t graph : chosen) {
     files.emplace_back(all[graph]).format =
         absl::StrCat("graph ", graph, " of ", graphs, " in a TU folder");
+    files.back().name = std::to_string(graph);
+  }
   return files;
+}
+
+absl::StatusOr<v1::Array> ReadTuLabels(const std::filesystem::path& folder,
+                                       std::span<const GraphFile> graphs) {
+  ASSIGN_OR_RETURN(const std::vector<int32_t> owners,
+                   ReadNumbers(folder, "_graph_indicator.txt", 1));
+  const size_t count = std::ranges::max(owners);
+  ASSIGN_OR_RETURN(const std::vector<int32_t> all,
+                   ReadKinds(folder, "_graph_labels.txt", count));
+  if (all.empty()) return v1::Array();
+  const size_t width = all.size() / count;
+  std::vector<int32_t> labels;
+  for (const GraphFile& graph : graphs) {
+    const int32_t* row = &all[(std::stoi(graph.name) - 1) * width];
+    labels.insert(labels.end(), row, row + width);
+  }
+  return MakeArray<int32_t>(labels, width == 1 ? 0 : width);
 }
 
 }  // namespace graphinfo

@@ -70,6 +70,8 @@ inline constexpr std::string_view kSourceNames[] = {
 inline constexpr std::string_view kTargetNames[] = {
     "target", "to",       "dst", "node2", "node_2", "v",
     "j",      "tonodeid", "end", "v2",    "dest",   "destination"};
+inline constexpr std::string_view kGraphNames[] = {"graph", "graph_id",
+                                                   "graphid"};
 inline constexpr std::string_view kNodeNames[] = {
     "id", "node", "node_id", "nodeid", "nodes", "vertex", "name"};
 

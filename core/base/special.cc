@@ -19,6 +19,8 @@ constexpr boost::math::policies::policy<
 
 }  // namespace
 
+double Surprise(double p) { return p > 0 ? -p * std::log(p) : 0; }
+
 double Digamma(double x) { return boost::math::digamma(x, kPolicy); }
 
 double WholeDigamma(size_t n) {

@@ -9,6 +9,8 @@ namespace graphinfo {
 // Of a standard normal variable: log(2 pi e) / 2.
 inline constexpr double kNormalEntropy = 1.4189385332046727;
 
+// -p log p, which is 0 at 0 and below.
+double Surprise(double p);
 double Digamma(double x);
 // The same for a positive whole number, faster.
 double WholeDigamma(size_t n);

@@ -1,11 +1,10 @@
 #include "core/comparison/alignment.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
-#include "core/base/random.h"
+#include "core/graph/canonical.h"
 #include "core/graphon/clustering.h"
 #include "core/graphon/surface.h"
 #include "core/linalg/products.h"
@@ -26,49 +25,7 @@ std::vector<double> RowSums(const Matrix<double>& matrix) {
 
 absl::StatusOr<Order> RefinedOrder(const Matrix<double>& matrix,
                                    const Context& context) {
-  const size_t n = matrix.rows();
-  std::vector<std::vector<std::pair<uint32_t, uint32_t>>> arcs(n);
-  // A colour is the first place of its nodes; a key splits it.
-  std::vector<std::pair<float, uint64_t>> keys(n);
-  const std::vector<double> degrees = RowSums(matrix);
-  size_t work = n;
-  for (size_t i = 0; i < n; ++i) {
-    keys[i].first = static_cast<float>(degrees[i]);
-    for (uint32_t j = 0; j < n; ++j) {
-      if (matrix(i, j) != 0)
-        arcs[i].emplace_back(
-            j, std::bit_cast<uint32_t>(static_cast<float>(matrix(i, j))));
-    }
-    work += arcs[i].size();
-  }
-  Order order(n);
-  std::iota(order.begin(), order.end(), 0);
-  std::vector<uint32_t> colours(n);
-  for (size_t round = 0, known = 0; round < 500'000'000 / (work + 50 * n);
-       ++round) {
-    RETURN_IF_ERROR(context.status());
-    std::ranges::stable_sort(order, {}, [&](uint32_t i) { return keys[i]; });
-    size_t count = 0;
-    size_t tied = n;
-    for (size_t place = 0, first = 0; place < n; ++place) {
-      if (place == 0 || keys[order[place]] != keys[order[place - 1]]) {
-        first = place;
-        ++count;
-      } else if (!arcs[order[place]].empty()) {
-        tied = place;
-      }
-      colours[order[place]] = first;
-    }
-    if (tied == n) break;
-    // Where neighbours tell no more, one node of a tie is set apart.
-    if (std::exchange(known, count) == count) colours[order[tied]] = tied;
-    for (size_t i = 0; i < n; ++i) {
-      keys[i] = {colours[i], 0};
-      for (const auto& [j, weight] : arcs[i])
-        keys[i].second += Scramble(uint64_t{colours[j]} << 32 | weight);
-    }
-  }
-  return order;
+  return CanonicalOrder(Sparse(matrix), context);
 }
 
 absl::StatusOr<Order> SpectralOrder(const Matrix<double>& matrix,

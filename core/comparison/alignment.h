@@ -14,8 +14,7 @@ namespace graphinfo {
 
 using Order = std::vector<uint32_t>;
 
-// By degree, and then by colour refinement. Relabelled copies nearly always
-// come out the same.
+// Its CanonicalOrder.
 absl::StatusOr<Order> RefinedOrder(const Matrix<double>& matrix,
                                    const Context& context);
 

@@ -6,8 +6,8 @@
 
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "core/base/random.h"
+#include "core/comparison/node_union.h"
 #include "core/graph/operators.h"
 #include "core/linalg/lanczos.h"
 
@@ -121,22 +121,10 @@ absl::StatusOr<Bracket> CutNorm(const SparseMatrix<double>& matrix,
 
 absl::StatusOr<Bracket> CutNorm(const Graph& graph, const Graph& other,
                                 uint64_t seed, Context& context) {
-  absl::flat_hash_map<std::string, uint32_t> places;
-  for (size_t i = 0; i < graph.size(); ++i) places.emplace(graph.id(i), i);
-  std::vector<uint32_t> moved(other.size());
-  for (size_t j = 0; j < other.size(); ++j)
-    moved[j] = places.try_emplace(other.id(j), places.size()).first->second;
-  const size_t n = places.size();
+  ASSIGN_OR_RETURN(const NodeUnion nodes, NodeUnion::Of(graph, other, context));
+  const size_t n = nodes.size;
+  const std::vector<uint32_t>& moved = nodes.of_other;
   if (n == 0) return Bracket{};
-  if (n == graph.size() + other.size() && graph.size() * other.size() > 0)
-    return Invalid(other.name(), ": shares no node id with ", graph.name(),
-                   "; the kind cut_distance needs none");
-  if (2 * n > graph.size() + other.size())
-    context.Warn(
-        "different_nodes",
-        absl::StrCat(
-            2 * n - graph.size() - other.size(),
-            " nodes are in one graph only, and have no edges in the other"));
   EdgeList edges{n};
   std::vector<double> weights;
   for (const bool second : {false, true}) {

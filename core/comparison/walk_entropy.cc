@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "core/base/special.h"
+
 namespace graphinfo {
 namespace {
 
@@ -71,10 +73,10 @@ absl::Status Settle(const Graph& graph, std::span<const double> degrees,
                   " steps");
 }
 
-}  // namespace
-
-absl::StatusOr<double> RandomWalkEntropy(const Graph& graph,
-                                         const Context& context) {
+// The mean of term(node, its share of the long run, its degree).
+absl::StatusOr<double> LongRunMean(
+    const Graph& graph, absl::FunctionRef<double(size_t, double, double)> term,
+    const Context& context) {
   RETURN_IF_ERROR(graph.CheckNoNegativeWeights());
   if (graph.edges() == 0)
     return Invalid(graph.name(), ": has no edges, so there is no walk");
@@ -87,10 +89,34 @@ absl::StatusOr<double> RandomWalkEntropy(const Graph& graph,
     RETURN_IF_ERROR(Settle(graph, degrees, shares, context));
   }
   const double entropy = context.Sum(graph.size(), [&](size_t node) {
-    return shares[node] > 0 ? -shares[node] * std::log(shares[node]) : 0;
+    return shares[node] > 0
+               ? shares[node] * term(node, shares[node], degrees[node])
+               : 0;
   });
   RETURN_IF_ERROR(context.status());
   return entropy;
+}
+
+}  // namespace
+
+absl::StatusOr<double> RandomWalkEntropy(const Graph& graph,
+                                         const Context& context) {
+  return LongRunMean(
+      graph, [](size_t, double share, double) { return -std::log(share); },
+      context);
+}
+
+absl::StatusOr<double> WalkEntropyRate(const Graph& graph,
+                                       const Context& context) {
+  const auto of_step = [&](size_t node, double, double degree) {
+    if (!graph.weighted()) return std::log(degree);
+    double entropy = 0;
+    graph.EachArc(node, [&](uint32_t, double weight) {
+      entropy += Surprise(weight / degree);
+    });
+    return entropy;
+  };
+  return LongRunMean(graph, of_step, context);
 }
 
 }  // namespace graphinfo

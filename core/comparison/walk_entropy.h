@@ -12,4 +12,8 @@ namespace graphinfo {
 absl::StatusOr<double> RandomWalkEntropy(const Graph& graph,
                                          const Context& context);
 
+// The entropy of one step of that walk, given where it is.
+absl::StatusOr<double> WalkEntropyRate(const Graph& graph,
+                                       const Context& context);
+
 }  // namespace graphinfo

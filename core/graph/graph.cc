@@ -252,6 +252,33 @@ absl::Status Graph::CheckNoNegativeWeights() const {
   return absl::OkStatus();
 }
 
+Graph Graph::Permuted(std::span<const uint32_t> order) const {
+  std::vector<uint32_t> places(size());
+  for (uint32_t place = 0; place < size(); ++place)
+    places[order[place]] = place;
+  Graph other;
+  other.name_ = name_;
+  other.loops_ = loops_;
+  other.directed_ = directed_;
+  other.targets_ = Buffer<uint32_t>(arcs());
+  other.weights_ = Buffer<double>(weighted() ? arcs() : 0);
+  std::vector<std::pair<uint32_t, double>> row;
+  for (size_t arc = 0; const uint32_t node : order) {
+    other.ids_.push_back(id(node));
+    row.clear();
+    EachArc(node, [&](uint32_t target, double weight) {
+      row.emplace_back(places[target], weight);
+    });
+    std::ranges::sort(row);
+    for (const auto& [target, weight] : row) {
+      if (weighted()) other.weights_[arc] = weight;
+      other.targets_[arc++] = target;
+    }
+    other.starts_.push_back(arc);
+  }
+  return other;
+}
+
 absl::Status Graph::CheckUndirected() const {
   if (!directed_) return absl::OkStatus();
   return Invalid(name_,

@@ -66,6 +66,9 @@ class Graph {
   // The weight of the arcs that leave each node.
   std::vector<double> Degrees() const;
 
+  // The same graph, whose node i is this one's order[i].
+  Graph Permuted(std::span<const uint32_t> order) const;
+
   absl::Status CheckNoNegativeWeights() const;
   absl::Status CheckUndirected() const;
   // `graph: the edge from "a" to "b"`

@@ -146,20 +146,37 @@ class Search {
         return fits[s].Improve(effort_.finish_all ? 8 : 1, Tolerance(fits[s]),
                                -INFINITY, context_);
       }));
-      // The goal is the best of as many blocks, or on a large graph of all.
+      RETURN_IF_ERROR(Race(fits));
+      for (BlockFit& fit : fits) Keep(std::move(fit));
+    }
+    return absl::OkStatus();
+  }
+
+  // Sweeps each fit while it may yet reach its goal: the best of as many
+  // blocks, or on a large graph the best of all, which rises as the leaders go
+  // on.
+  absl::Status Race(std::vector<BlockFit>& fits) const {
+    const bool together = !effort_.finish_all && !options_.num_blocks;
+    const auto sweeps = [&] {
+      size_t count = 0;
+      for (const BlockFit& fit : fits) count += fit.history().size();
+      return count;
+    };
+    for (size_t lap = 0, before = 0;
+         lap < (together ? 50 : 1) && sweeps() > before; ++lap) {
+      before = sweeps();
       std::vector<double> goals;
+      goals.reserve(tried());
       for (const BlockFit& fit : fits_) goals.push_back(fit.bound());
       for (const BlockFit& fit : fits)
         goals[fit.blocks() - 1] =
             std::max(goals[fit.blocks() - 1], fit.bound());
-      if (!effort_.finish_all && !options_.num_blocks)
-        std::ranges::fill(goals, std::ranges::max(goals));
+      if (together) std::ranges::fill(goals, std::ranges::max(goals));
       RETURN_IF_ERROR(context_.ParallelTry(fits.size(), [&](size_t s) {
         const double slack = effort_.finish_all ? 2 : 0;
-        return fits[s].Improve(100, Tolerance(fits[s]),
+        return fits[s].Improve(together ? 2 : 100, Tolerance(fits[s]),
                                goals[fits[s].blocks() - 1] - slack, context_);
       }));
-      for (BlockFit& fit : fits) Keep(std::move(fit));
     }
     return absl::OkStatus();
   }

@@ -65,10 +65,8 @@ absl::StatusOr<double> GeometricInformation(const Points& table,
   return MeanOverShuffles(n, seed, divergence, context);
 }
 
-absl::StatusOr<double> CopulaInformation(const Points& table,
-                                         const Variables& variables,
-                                         double alpha, int k, uint64_t seed,
-                                         const Context& context) {
+absl::StatusOr<Matrix<double>> Copula(const Points& table,
+                                      const Context& context) {
   const size_t n = table.size();
   Matrix<double> ranks(n, table.dimensions());
   for (size_t j = 0; j < table.dimensions(); ++j) {
@@ -80,6 +78,36 @@ absl::StatusOr<double> CopulaInformation(const Points& table,
       ranks(order[rank], j) = static_cast<double>(rank);
     }));
   }
+  return ranks;
+}
+
+absl::StatusOr<double> CopulaEntropy(const Points& table, double alpha, int k,
+                                     uint64_t seed, const Context& context) {
+  ASSIGN_OR_RETURN(const Matrix<double> ranks, Copula(table, context));
+  const auto entropy =
+      [&](std::span<const uint32_t> order) -> absl::StatusOr<double> {
+    Matrix<double> points(table.size(), table.dimensions());
+    std::vector<uint32_t> column(order.begin(), order.end());
+    RandomStream random(seed, "columns", Digest(order.front(), order.back()));
+    for (size_t j = 0; j < table.dimensions(); ++j) {
+      random.Shuffle<uint32_t>(column);
+      for (size_t i = 0; i < column.size(); ++i) points(i, j) = column[i];
+    }
+    return NeighborGraphEntropy(points, alpha, {k}, context);
+  };
+  ASSIGN_OR_RETURN(const double own,
+                   NeighborGraphEntropy(ranks, alpha, {k}, context));
+  ASSIGN_OR_RETURN(const double uniform,
+                   MeanOverShuffles(table.size(), seed, entropy, context));
+  return own - uniform;
+}
+
+absl::StatusOr<double> CopulaInformation(const Points& table,
+                                         const Variables& variables,
+                                         double alpha, int k, uint64_t seed,
+                                         const Context& context) {
+  const size_t n = table.size();
+  ASSIGN_OR_RETURN(const Matrix<double> ranks, Copula(table, context));
   const auto entropy =
       [&](std::span<const uint32_t> order) -> absl::StatusOr<double> {
     ASSIGN_OR_RETURN(const Matrix<double> points,

@@ -21,6 +21,14 @@ absl::StatusOr<double> GeometricInformation(const Points& table,
                                             uint64_t seed,
                                             const Context& context);
 
+// Each value's rank in its column, from 0.
+absl::StatusOr<Matrix<double>> Copula(const Points& table,
+                                      const Context& context);
+
+// The Renyi entropy of the ranks, less that of independent ones.
+absl::StatusOr<double> CopulaEntropy(const Points& table, double alpha, int k,
+                                     uint64_t seed, const Context& context);
+
 // Renyi information of order alpha, in nats (Pal, Poczos and Szepesvari). With
 // L the length of the kNN graph of the ranks, edges raised to d (1 - alpha):
 //

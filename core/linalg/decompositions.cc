@@ -34,22 +34,35 @@ void FixPhases(Matrix<T>& vectors) {
   }
 }
 
-}  // namespace
-
-absl::StatusOr<Eigenpairs<double>> SymmetricEigenpairs(Matrix<double> a) {
+// With `vectors`, they replace the matrix.
+absl::StatusOr<std::vector<double>> Diagonalize(Matrix<double>& a,
+                                                bool vectors) {
   const auto n = static_cast<int>(a.rows());
   std::vector<double> values(n);
-  const int doubles = 1 + 70 * n + 2 * n * n;
+  if (n == 0) return values;
+  const int doubles = 1 + 70 * n + (vectors ? 2 * n * n : 0);
   const int integers = 3 + 5 * n;
   Buffer<double> work(doubles);
   Buffer<int> integer_work(integers);
   int info = 0;
   const BlasTurn turn;
-  LAPACK_dsyevd("V", "L", &n, a.row(0), &n, values.data(), work.data(),
-                &doubles, integer_work.data(), &integers, &info);
+  LOAD_BLAS(dsyevd_);
+  LAPACK_dsyevd(vectors ? "V" : "N", "L", &n, a.row(0), &n, values.data(),
+                work.data(), &doubles, integer_work.data(), &integers, &info);
   RETURN_IF_ERROR(Outcome("dsyevd", info));
+  return values;
+}
+
+}  // namespace
+
+absl::StatusOr<Eigenpairs<double>> SymmetricEigenpairs(Matrix<double> a) {
+  ASSIGN_OR_RETURN(std::vector<double> values, Diagonalize(a, true));
   FixPhases(a);
   return Eigenpairs<double>{std::move(values), std::move(a)};
+}
+
+absl::StatusOr<std::vector<double>> SymmetricEigenvalues(Matrix<double> a) {
+  return Diagonalize(a, false);
 }
 
 absl::StatusOr<Eigenpairs<Complex>> GeneralEigenpairs(const Matrix<double>& a) {
@@ -65,6 +78,7 @@ absl::StatusOr<Eigenpairs<Complex>> GeneralEigenpairs(const Matrix<double>& a) {
   Buffer<double> work(doubles);
   int info = 0;
   const BlasTurn turn;
+  LOAD_BLAS(dgeev_);
   LAPACK_dgeev("N", "V", &n, columns.row(0), &n, real.data(), imaginary.data(),
                nullptr, &n, packed.row(0), &n, work.data(), &doubles, &info);
   RETURN_IF_ERROR(Outcome("dgeev", info));
@@ -91,16 +105,19 @@ absl::StatusOr<Eigenpairs<Complex>> GeneralEigenpairs(const Matrix<double>& a) {
 bool ToBasis(Matrix<Complex> basis, Matrix<Complex>& rows) {
   const auto n = static_cast<int>(basis.rows());
   const auto count = static_cast<int>(rows.rows());
+  LOAD_BLAS(zlange_);
   const double norm = LAPACK_zlange("1", &n, &n, basis.row(0), &n, nullptr);
   std::vector<int> pivots(n);
   int info = 0;
   const BlasTurn turn;
+  LOAD_BLAS(zgesv_);
   LAPACK_zgesv(&n, &count, basis.row(0), &n, pivots.data(), rows.row(0), &n,
                &info);
   if (info != 0) return false;
   std::vector<Complex> work(2 * pivots.size());
   std::vector<double> real_work(2 * pivots.size());
   double inverse_condition = 0;
+  LOAD_BLAS(zgecon_);
   LAPACK_zgecon("1", &n, basis.row(0), &n, &norm, &inverse_condition,
                 work.data(), real_work.data(), &info);
   // A defective eigenvalue splits by the root of the rounding error.
@@ -112,6 +129,7 @@ bool SolvePositive(Matrix<double> a, Matrix<double>& rows) {
   const auto count = static_cast<int>(rows.rows());
   int info = 0;
   const BlasTurn turn;
+  LOAD_BLAS(dposv_);
   LAPACK_dposv("L", &n, &count, a.row(0), &n, rows.row(0), &n, &info);
   return info == 0;
 }
@@ -132,6 +150,7 @@ absl::StatusOr<TridiagonalPair> TridiagonalEigenpair(
   int found = 0;
   int info = 0;
   const BlasTurn turn;
+  LOAD_BLAS(dstevx_);
   LAPACK_dstevx("V", "I", &n, d.data(), e.data(), &unused, &unused, &place,
                 &place, &unused, &found, values.data(), vector.data(), &n,
                 work.data(), integer_work.data(), &integer_work[5 * size],

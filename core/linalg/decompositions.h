@@ -23,6 +23,8 @@ struct Eigenpairs {
 // In ascending order.
 absl::StatusOr<Eigenpairs<double>> SymmetricEigenpairs(Matrix<double> a);
 
+absl::StatusOr<std::vector<double>> SymmetricEigenvalues(Matrix<double> a);
+
 using Complex = std::complex<double>;
 // Of any square matrix, in ascending order of real and then imaginary part.
 absl::StatusOr<Eigenpairs<Complex>> GeneralEigenpairs(const Matrix<double>& a);

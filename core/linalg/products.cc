@@ -6,11 +6,18 @@
 #include <type_traits>
 
 #include "core/linalg/blas_turn.h"
+#include "core/linalg/narrow.h"
 
 namespace graphinfo {
 
 template <typename T>
 void Multiply(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
+  if constexpr (std::is_same_v<T, float>) {
+    constexpr size_t kCached = 1 << 14;
+    if (!b.transposed && b.columns % kNarrowStep == 0 &&
+        b.rows * b.columns <= kCached)
+      return MultiplyNarrow(a, b, out, keep);
+  }
   const BlasTurn turn;
   const auto call = [&](auto gemm) {
     const auto size = [](size_t count) { return static_cast<blasint>(count); };
@@ -21,8 +28,10 @@ void Multiply(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
          b.values, stride(b.stride), keep, out, stride(b.columns));
   };
   if constexpr (std::is_same_v<T, float>) {
+    LOAD_BLAS(cblas_sgemm);
     call(cblas_sgemm);
   } else {
+    LOAD_BLAS(cblas_dgemm);
     call(cblas_dgemm);
   }
 }

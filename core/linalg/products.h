@@ -38,6 +38,13 @@ struct Factor {
   bool transposed = false;
 };
 
+// Small products of floats are quickest where b has a multiple of this many
+// columns, and is not transposed.
+inline constexpr size_t kNarrowStep = 8;
+constexpr size_t PaddedWidth(size_t columns) {
+  return (columns + kNarrowStep - 1) / kNarrowStep * kNarrowStep;
+}
+
 // out = a b + keep out, on this thread. T is float or double.
 template <typename T>
 void Multiply(const Factor<T>& a, const Factor<T>& b, T* out, T keep = 0);

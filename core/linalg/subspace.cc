@@ -24,8 +24,10 @@ Matrix<double> Cross(const Matrix<double>& a, const Matrix<double>& b) {
 class Subspace {
  public:
   // A block that would span much of the space spans all of it, and is exact.
-  Subspace(BlockMap map, size_t size, size_t width, const Context& context)
-      : map_(map), context_(context), whole_(4 * width > size) {
+  // Knowing the `top` of the spectrum allows far steeper filters.
+  Subspace(BlockMap map, size_t size, size_t width, const Context& context,
+           double top = 0)
+      : map_(map), context_(context), top_(top), whole_(4 * width > size) {
     x_ = whole_ ? Identity(size) : Matrix<double>(size, width);
     y_ = Matrix<double>(size, x_.columns());
     if (whole_) return;
@@ -103,7 +105,10 @@ class Subspace {
     if (top == 0) return absl::OkStatus();
     const double edge = std::max(std::abs(values_.back()), 1e-3 * top);
     const auto degree = static_cast<int>(
-        std::clamp(14 / std::acosh(1.1 * top / edge), 1.0, 12.0));
+        top_ > 0
+            ? std::clamp(9 / std::acosh(std::max(top_ / edge, 1 + 1e-12)), 1.0,
+                         std::min(2000.0, 3.0 * static_cast<double>(products_)))
+            : std::clamp(14 / std::acosh(1.1 * top / edge), 1.0, 12.0));
     // Of a random block the values say nothing yet, so it gets plain powers. A
     // little of it stays, in case A has a lower rank.
     if (products_ == 1 || degree == 1) {
@@ -137,6 +142,7 @@ class Subspace {
 
   BlockMap map_;
   const Context& context_;
+  double top_;
   bool whole_;
   Matrix<double> x_;
   Matrix<double> y_;  // A x, between steps.
@@ -188,6 +194,47 @@ absl::StatusOr<LeadingPairs> EigenpairsBeyond(BlockMap map, size_t size,
         return space.First(count);
     }
   }
+}
+
+absl::StatusOr<LeadingPairs> LargestEigenpairs(const SparseMatrix<double>& a,
+                                               size_t count, double top,
+                                               const Context& context) {
+  constexpr size_t kAlwaysWhole = 200;
+  constexpr size_t kMostWhole = 10'000;
+  constexpr double kMostWork = 1e12;
+  const size_t size = a.rows();
+  const size_t width = (count + count / 4 + 7) / 4 * 4;
+  if (size <= kAlwaysWhole || 12 * width > size) {
+    if (size > kMostWhole)
+      return TooLarge(
+          "so many eigenvectors need a dense matrix, whose limit is ",
+          kMostWhole, " rows");
+    ASSIGN_OR_RETURN(const Eigenpairs<double> all,
+                     SymmetricEigenpairs(Dense(a)));
+    LeadingPairs pairs{{}, Matrix<double>(size, std::min(count, size))};
+    for (size_t k = 0; k < pairs.vectors.columns(); ++k) {
+      pairs.values.push_back(all.values[size - 1 - k]);
+      for (size_t i = 0; i < size; ++i)
+        pairs.vectors(i, k) = all.vectors(size - 1 - k, i);
+    }
+    return pairs;
+  }
+  const auto map = [&](const double* x, size_t columns, double* y) {
+    return Multiply(a, x, columns, y, context);
+  };
+  Subspace space(map, size, width, context, top);
+  while (static_cast<double>(space.products() * width) *
+             static_cast<double>(a.starts.back() + 1000) <
+         kMostWork) {
+    RETURN_IF_ERROR(space.Step());
+    bool settled = space.products() > 1;
+    for (size_t k = count; settled && k-- > 1;)
+      settled =
+          space.Residual(k) < 1e-7 * (top - space.values()[k]) + 1e-13 * top;
+    if (settled) return space.First(count);
+  }
+  return TooLarge("its eigenvalues did not part within the limit of ",
+                  space.products(), " products");
 }
 
 }  // namespace graphinfo

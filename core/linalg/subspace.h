@@ -6,6 +6,7 @@
 #include "core/base/context.h"
 #include "core/base/matrix.h"
 #include "core/base/status.h"
+#include "core/linalg/sparse.h"
 
 namespace graphinfo {
 
@@ -19,8 +20,8 @@ struct LeadingPairs {
   Matrix<double> vectors;  // One in each column.
 };
 
-// Both iterate on a block under Chebyshev filters (Zhou and Saad), which unlike
-// a single Krylov sequence finds every copy of a repeated eigenvalue.
+// These iterate on a block under Chebyshev filters (Zhou and Saad), which
+// unlike a single Krylov sequence finds every copy of a repeated eigenvalue.
 
 // Those that stand out from the rest are good to a few digits, and the others
 // are rough.
@@ -33,5 +34,11 @@ absl::StatusOr<LeadingPairs> RoughEigenpairs(BlockMap map, size_t size,
 absl::StatusOr<LeadingPairs> EigenpairsBeyond(BlockMap map, size_t size,
                                               double threshold, size_t most,
                                               const Context& context);
+
+// Of a semidefinite matrix whose largest eigenvalue is `top`. Each is resolved
+// to about seven digits of its distance from the top, however they crowd there.
+absl::StatusOr<LeadingPairs> LargestEigenpairs(const SparseMatrix<double>& a,
+                                               size_t count, double top,
+                                               const Context& context);
 
 }  // namespace graphinfo

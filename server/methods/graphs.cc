@@ -55,8 +55,8 @@ absl::StatusOr<Graph> DrawGraph(const std::string& field,
   return Graph::Make(field, std::move(sample.edges), {}, call.context());
 }
 
-// Negative weights stay, for the
-// method to refuse. `weights` holds those that the list then has.
+// Negative weights stay, for the method to refuse. `weights` holds those that
+// the list then has.
 void Simplify(const std::string& field, const GraphNeeds& needs,
               EdgeList& edges, std::vector<double>& weights, Context& context) {
   if (needs.loops && needs.weights) return;
@@ -134,14 +134,16 @@ absl::StatusOr<Graph> ReadGraph(const std::string& field,
 
 absl::StatusOr<std::vector<Graph>> ReadGraphs(
     const std::string& field, const pb::RepeatedPtrField<v1::Graph>& graphs,
-    Call& call) {
+    Call& call, const GraphNeeds& needs) {
   std::vector<Graph> all;
   std::map<std::string, std::pair<std::string, int>> warnings;
   for (const v1::Graph& graph : graphs) {
     Context context(&call.context());
     Call own = call.Scratch(context);
-    const std::string name = absl::StrCat(field, ".", all.size());
-    ASSIGN_OR_RETURN(all.emplace_back(), ReadGraph(name, graph, own));
+    const std::string name = graph.name().empty()
+                                 ? absl::StrCat(field, ".", all.size())
+                                 : absl::StrCat(field, "[", graph.name(), "]");
+    ASSIGN_OR_RETURN(all.emplace_back(), ReadGraph(name, graph, own, needs));
     for (const auto& [code, message] : context.warnings())
       ++warnings.try_emplace(code, message, -1).first->second.second;
   }

@@ -25,7 +25,7 @@ absl::StatusOr<Graph> ReadGraph(const std::string& field,
 
 absl::StatusOr<std::vector<Graph>> ReadGraphs(
     const std::string& field, const pb::RepeatedPtrField<v1::Graph>& graphs,
-    Call& call);
+    Call& call, const GraphNeeds& needs = {});
 
 // Roughly the peak bytes of reading it and making one operator.
 double GraphBytes(const v1::Graph& graph, Call& call);

@@ -55,6 +55,7 @@ std::vector<Method> DepthMethods();
 std::vector<Method> LimitMethods();
 std::vector<Method> GraphonMethods();
 std::vector<Method> GoodnessMethods();
+std::vector<Method> GraphInformationMethods();
 std::vector<Method> ComparisonMethods();
 
 }  // namespace graphinfo

@@ -81,7 +81,7 @@ std::vector<std::string> CountedNodes(std::span<const std::string> ids,
 }
 
 // The row of each node; empty if they are in order.
-absl::StatusOr<std::vector<uint32_t>> RowsOf(const Graph& graph,
+absl::StatusOr<std::vector<uint32_t>> RowsOf(const RowOwners& owners,
                                              const NodeTable& table,
                                              size_t rows, bool partial,
                                              Call& call) {
@@ -89,42 +89,45 @@ absl::StatusOr<std::vector<uint32_t>> RowsOf(const Graph& graph,
   if (named != 0 && named != rows)
     return Invalid(table.field, ": has ", rows, " rows, but ", named,
                    " row_names");
-  Match match(table.array, named == 0 ? 0 : graph.size(),
-              [&](size_t node) { return graph.id(node); });
+  Match match(table.array, named == 0 ? 0 : owners.size,
+              [&](size_t node) { return owners.id(node); });
+  const bool nodes = owners.kind == "node";
   if (match.by_position()) {
-    if (rows != graph.size())
+    if (rows != owners.size)
       return Invalid(
-          table.field, ": has ", rows, " rows, but ", graph.name(), " has ",
-          graph.size(),
-          " nodes; give the rows ids, or the graph a node list that "
-          "includes any nodes without edges",
-          rows == graph.size() + 1 ? "; or is its first row a header?" : "");
+          table.field, ": has ", rows, " rows, but ", owners.whole, " has ",
+          owners.size,
+          nodes ? " nodes; give the rows ids, or the graph a node list that "
+                  "includes any nodes without edges"
+                : "",
+          rows == owners.size + 1 ? "; or is its first row a header?" : "");
     if (named != 0)
       call.context().Warn(
           "rows_by_position",
-          absl::StrCat(
-              table.field, ": no row name, such as \"",
-              table.array.row_names(0),
-              "\", is a node, so the rows were taken in the nodes' order"));
+          absl::StrCat(table.field, ": no row name, such as \"",
+                       table.array.row_names(0), "\", is a ", owners.kind,
+                       ", so the rows were taken in the ", owners.kind,
+                       "s' order"));
     return std::vector<uint32_t>();
   }
   if (match.repeat != nullptr)
-    return Invalid(table.field, ": has two rows for the node \"", *match.repeat,
-                   "\"");
+    return Invalid(table.field, ": has two rows for the ", owners.kind, " \"",
+                   *match.repeat, "\"");
   if (!match.strangers.empty())
-    return Invalid(table.field, ": has a row for \"", match.strangers[0],
-                   "\", which is no node of ", graph.name(),
-                   "; if it is one without edges, give a node list");
+    return Invalid(
+        table.field, ": has a row for \"", match.strangers[0],
+        "\", which is no ", owners.kind, " of ", owners.whole,
+        nodes ? "; if it is one without edges, give a node list" : "");
   const auto lacking = std::ranges::find(match.rows, kNoRow);
   if (lacking != match.rows.end() && !partial)
-    return Invalid(table.field, ": has no row for the node \"",
-                   graph.id(lacking - match.rows.begin()), "\"");
+    return Invalid(table.field, ": has no row for the ", owners.kind, " \"",
+                   owners.id(lacking - match.rows.begin()), "\"");
   if (match.in_order()) match.rows.clear();
   return std::move(match.rows);
 }
 
 // A first column of ids would be taken for data, and its order ignored.
-absl::Status CheckHoldsNoIds(const Graph& graph, const Points& x) {
+absl::Status CheckHoldsNoIds(const RowOwners& owners, const Points& x) {
   if (x.dimensions() < 2 || x.size() < 10) return absl::OkStatus();
   std::vector<std::string> firsts;
   std::vector<std::string> ids;
@@ -132,7 +135,7 @@ absl::Status CheckHoldsNoIds(const Graph& graph, const Points& x) {
     if (x(i, 0) != std::trunc(x(i, 0)) || (i > 0 && x(i, 0) == x(i - 1, 0)))
       return absl::OkStatus();
     firsts.push_back(NumberText(x(i, 0)));
-    ids.push_back(graph.id(i));
+    ids.push_back(owners.id(i));
   }
   if (firsts == ids && x.column_names().empty()) return absl::OkStatus();
   std::ranges::sort(firsts);
@@ -143,22 +146,7 @@ absl::Status CheckHoldsNoIds(const Graph& graph, const Points& x) {
                  "data, put it later");
 }
 
-// With the name "" for nodes that have none.
-absl::StatusOr<Labels> ReadByNode(const Graph& graph, const NodeTable& table,
-                                  Call& call) {
-  ASSIGN_OR_RETURN(Labels read, call.ReadLabels(table.field, table.array,
-                                                {.may_be_missing = true}));
-  ASSIGN_OR_RETURN(std::vector<uint32_t> rows,
-                   RowsOf(graph, table, read.of_row.size(), true, call));
-  if (rows.empty()) return read;
-  for (uint32_t& row : rows)
-    row = row == kNoRow ? read.names.size() : read.of_row[row];
-  read.names.emplace_back();
-  read.of_row = std::move(rows);
-  return read;
-}
-
-absl::StatusOr<std::vector<Role>> ReadRoles(const Graph& graph,
+absl::StatusOr<std::vector<Role>> ReadRoles(const RowOwners& owners,
                                             const NodeTable& table,
                                             Call& call) {
   static const absl::flat_hash_map<std::string, Role> kRoles = {
@@ -167,7 +155,7 @@ absl::StatusOr<std::vector<Role>> ReadRoles(const Graph& graph,
       {"val", Role::kValidation}, {"valid", Role::kValidation},
       {"dev", Role::kValidation}, {"validation", Role::kValidation},
       {"test", Role::kTest}};
-  ASSIGN_OR_RETURN(const Labels split, ReadByNode(graph, table, call));
+  ASSIGN_OR_RETURN(const Labels split, ReadByNode(owners, table, call));
   std::vector<Role> meanings;
   for (const std::string& name : split.names) {
     const auto found = kRoles.find(absl::AsciiStrToLower(name));
@@ -182,6 +170,36 @@ absl::StatusOr<std::vector<Role>> ReadRoles(const Graph& graph,
 }
 
 }  // namespace
+
+RowOwners::RowOwners(const Graph& graph)
+    : whole(graph.name()),
+      kind("node"),
+      size(graph.size()),
+      id([&graph](size_t node) { return graph.id(node); }) {}
+
+RowOwners::RowOwners(const pb::RepeatedPtrField<v1::Graph>& graphs)
+    : whole("graphs"),
+      kind("graph"),
+      size(graphs.size()),
+      id([&graphs](size_t i) {
+        const std::string& name = graphs[static_cast<int>(i)].name();
+        return name.empty() ? std::to_string(i) : name;
+      }) {}
+
+absl::StatusOr<Labels> ReadByNode(const RowOwners& owners,
+                                  const NodeTable& table, Call& call) {
+  ASSIGN_OR_RETURN(Labels read, call.ReadLabels(table.field, table.array,
+                                                {.may_be_missing = true}));
+  ASSIGN_OR_RETURN(std::vector<uint32_t> rows,
+                   RowsOf(owners, table, read.of_row.size(), true, call));
+  if (rows.empty()) return read;
+  for (uint32_t& row : rows)
+    row = row == kNoRow ? read.names.size() : read.of_row[row];
+  read.names.emplace_back();
+  read.classes = read.names.size();
+  read.of_row = std::move(rows);
+  return read;
+}
 
 absl::StatusOr<std::vector<std::string>> NodesOfTables(
     std::span<const std::string> ids, std::span<const NodeTable> tables,
@@ -236,21 +254,21 @@ absl::StatusOr<std::vector<std::string>> NodesOfTables(
   return all;
 }
 
-absl::StatusOr<Points> ReadNodePoints(const Graph& graph,
+absl::StatusOr<Points> ReadNodePoints(const RowOwners& owners,
                                       const NodeTable& table, Call& call) {
   ASSIGN_OR_RETURN(const Points x, call.ReadPoints(table.field, table.array));
   RETURN_IF_ERROR(CheckPoints(x, 1, call.context()).status());
   ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
-                   RowsOf(graph, table, x.size(), false, call));
+                   RowsOf(owners, table, x.size(), false, call));
   if (table.array.row_names().empty())
-    RETURN_IF_ERROR(CheckHoldsNoIds(graph, x));
+    RETURN_IF_ERROR(CheckHoldsNoIds(owners, x));
   if (rows.empty()) return x;
   ASSIGN_OR_RETURN(Matrix<double> ordered, Gather(x, rows, call.context()));
   return Points(call.Keep(std::move(ordered)).row(0), x.size(), x.dimensions(),
                 table.field, x.column_names());
 }
 
-const float* NodeFloats(const Graph& graph, const NodeTable& table,
+const float* NodeFloats(const RowOwners& owners, const NodeTable& table,
                         Call& call) {
   const absl::StatusOr<ArrayView> view = call.View(table.array);
   if (!view.ok() || view->layout.dtype() != v1::DATA_TYPE_FLOAT32 ||
@@ -258,7 +276,7 @@ const float* NodeFloats(const Graph& graph, const NodeTable& table,
       !table.array.levels().empty() ||
       reinterpret_cast<uintptr_t>(view->bytes.data()) % alignof(float) != 0)
     return nullptr;
-  const auto rows = RowsOf(graph, table, view->layout.shape(0), false, call);
+  const auto rows = RowsOf(owners, table, view->layout.shape(0), false, call);
   const auto* values = reinterpret_cast<const float*>(view->bytes.data());
   return rows.ok() && rows->empty() &&
                  AllFinite(std::span(values, view->size()), call.context())
@@ -266,10 +284,10 @@ const float* NodeFloats(const Graph& graph, const NodeTable& table,
              : nullptr;
 }
 
-absl::StatusOr<NodeLabels> ReadNodeLabels(const Graph& graph,
+absl::StatusOr<NodeLabels> ReadNodeLabels(const RowOwners& owners,
                                           const NodeTable& labels,
                                           const NodeTable& split, Call& call) {
-  ASSIGN_OR_RETURN(const Labels read, ReadByNode(graph, labels, call));
+  ASSIGN_OR_RETURN(const Labels read, ReadByNode(owners, labels, call));
   const auto has = [&](const char* name) {
     return std::ranges::count(read.names, name) > 0;
   };
@@ -303,17 +321,17 @@ absl::StatusOr<NodeLabels> ReadNodeLabels(const Graph& graph,
   for (const uint32_t code : read.of_row)
     result.of_node.push_back(classes[code]);
   if (split.given()) {
-    ASSIGN_OR_RETURN(result.roles, ReadRoles(graph, split, call));
+    ASSIGN_OR_RETURN(result.roles, ReadRoles(owners, split, call));
   }
   return result;
 }
 
-absl::StatusOr<v1::Array> WriteNodeIds(const Graph& graph, Call& call,
+absl::StatusOr<v1::Array> WriteNodeIds(const RowOwners& owners, Call& call,
                                        std::span<const uint32_t> some) {
   const auto id = [&](size_t i) {
-    return graph.id(some.empty() ? i : some[i]);
+    return owners.id(some.empty() ? i : some[i]);
   };
-  std::vector<int32_t> numbers(some.empty() ? graph.size() : some.size());
+  std::vector<int32_t> numbers(some.empty() ? owners.size : some.size());
   std::atomic<bool> whole = true;
   RETURN_IF_ERROR(call.context().ParallelEach(numbers.size(), 8, [&](size_t i) {
     const std::optional<int32_t> number = IntegerOf(id(i));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -9,8 +10,8 @@
 #include "graphinfo/v1/data.pb.h"
 #include "server/methods/call.h"
 
-// Arrays with a row for each node of a graph. Rows with row_names are matched
-// to the nodes by id, and others by position.
+// Arrays with a row for each node of a graph, or each graph of a list. Rows
+// with row_names are matched by id, and others by position.
 
 namespace graphinfo {
 
@@ -21,6 +22,18 @@ struct NodeTable {
   const v1::Array& array;
 };
 
+// What the rows of a table stand for.
+struct RowOwners {
+  // NOLINTNEXTLINE(google-explicit-constructor): a view of the graph's nodes.
+  RowOwners(const Graph& graph);
+  explicit RowOwners(const pb::RepeatedPtrField<v1::Graph>& graphs);
+
+  std::string whole;
+  std::string kind;  // "node" or "graph"
+  size_t size;
+  std::function<std::string(size_t)> id;
+};
+
 // For a graph without a node list, whose edges have the nodes `ids`: those and
 // the isolated nodes that the tables show, in ascending order. Empty if they
 // show none.
@@ -29,18 +42,22 @@ absl::StatusOr<std::vector<std::string>> NodesOfTables(
     Call& call);
 
 // In the order of the nodes. The views last as long as the call.
-absl::StatusOr<Points> ReadNodePoints(const Graph& graph,
+absl::StatusOr<Points> ReadNodePoints(const RowOwners& owners,
                                       const NodeTable& table, Call& call);
 // The same without conversion; or null unless it is in single precision,
 // finite, and in that order already.
-const float* NodeFloats(const Graph& graph, const NodeTable& table, Call& call);
+const float* NodeFloats(const RowOwners& owners, const NodeTable& table,
+                        Call& call);
 
-absl::StatusOr<NodeLabels> ReadNodeLabels(const Graph& graph,
+// With the name "" for those that have none.
+absl::StatusOr<Labels> ReadByNode(const RowOwners& owners,
+                                  const NodeTable& table, Call& call);
+absl::StatusOr<NodeLabels> ReadNodeLabels(const RowOwners& owners,
                                           const NodeTable& labels,
                                           const NodeTable& split, Call& call);
 
 // Of all the nodes, or of some. As integers, if all of them are.
-absl::StatusOr<v1::Array> WriteNodeIds(const Graph& graph, Call& call,
+absl::StatusOr<v1::Array> WriteNodeIds(const RowOwners& owners, Call& call,
                                        std::span<const uint32_t> some = {});
 
 }  // namespace graphinfo

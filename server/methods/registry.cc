@@ -48,7 +48,8 @@ std::span<const Method> Registry() {
     for (const auto family :
          {SpatialMethods, InformationMethods, DependenceMethods, PathMethods,
           ModelMethods, FilterMethods, DepthMethods, LimitMethods,
-          GraphonMethods, GoodnessMethods, ComparisonMethods}) {
+          GraphonMethods, GoodnessMethods, GraphInformationMethods,
+          ComparisonMethods}) {
       for (Method& method : family()) all->push_back(std::move(method));
     }
     return all;

@@ -1,6 +1,5 @@
 """Block models and graphons, beside the peers and baselines."""
 
-import json
 import os
 import subprocess
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ import goodness_baseline
 import numpy as np
 import pandas as pd
 from estimators import against, ours, timed
-from report import Benchmark, Row, Settings
+from report import Benchmark, Row, Settings, with_memory
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import eigsh
 from sklearn.metrics import adjusted_rand_score
@@ -64,9 +63,7 @@ def blocks(n: int, inside: float, peer: str, target: float, settings: Settings) 
 
 def million(settings: Settings) -> Row:
     folder, command = planted(settings, 10**6, 0.5)
-    program = "/usr/bin/time", "-f%M", settings.build / "bin/graphinfo"
-    run = subprocess.run([*program, *command, "--json"], capture_output=True, check=True)
-    reply, gigabytes = json.loads(run.stdout), int(run.stderr.split()[-1]) / 1e6
+    reply, gigabytes = with_memory(settings, *command)
     found = f"{reply['num_blocks']} blocks, Rand index {agreement(folder):.3f}"
     seconds = reply["provenance"]["compute_seconds"]
     return Row(f"{seconds:.0f} s, {gigabytes:.1f} GB; {found}", "under 4 GB", gigabytes < 4)

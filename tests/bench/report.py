@@ -1,5 +1,7 @@
 """What every benchmark is given, and what it returns."""
 
+import json
+import subprocess
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,3 +22,10 @@ class Row:
 
 
 Benchmark = tuple[str, Callable[[Settings], Row]]
+
+
+def with_memory(settings: Settings, *command: str) -> tuple[dict, float]:
+    """The reply of one run of the command line, and its peak gigabytes."""
+    program = "/usr/bin/time", "-f%M", settings.build / "bin/graphinfo"
+    run = subprocess.run([*program, *command, "--json"], capture_output=True, check=True)
+    return json.loads(run.stdout), int(run.stderr.split()[-1]) / 1e6

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import clients
+import comparison
 import estimators
 import graphons
 import graphs
@@ -29,7 +30,8 @@ def main() -> int:
     print("| Case | Measured | Target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(arguments.build, Path(scratch), arguments.seed)
-        groups = kernels, estimators, paths, graphs, graphons, service, sweeps, clients, suite
+        groups = [kernels, estimators, paths, graphs, graphons, comparison]
+        groups += [service, sweeps, clients, suite]
         for name, run in (case for group in groups for case in group.benchmarks()):
             if re.search(arguments.pattern, name):
                 row = run(settings)

@@ -184,6 +184,10 @@ TEST_P(EveryMethod, NamesTheArrayThatIsWrong) {
     array->clear_integers();
     array->mutable_values()->Assign(values.begin(), values.end());
     for (const double bad : {NAN, INFINITY}) {
+      // Of a node or a graph, NaN is no label.
+      if (std::isnan(bad) && path == "labels" &&
+          rpc().input_type()->FindFieldByName("x") == nullptr)
+        continue;
       array->set_values(0, bad);
       EXPECT_TRUE(Fails(Ask(*request), path + ": row 0"));
     }

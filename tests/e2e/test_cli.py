@@ -1,4 +1,5 @@
 import os
+import subprocess
 
 import numpy as np
 import pytest
@@ -119,3 +120,15 @@ def test_a_target_column_is_left_out_of_the_features(cli):
     reply = cli.json("rank-features", "--x", wine, "--y", f"{wine}:total_phenols")
     assert reply["ranked_names"][0] == "flavanoids"
     assert "total_phenols" not in reply["ranked_names"]
+
+
+def test_too_little_memory_for_linear_algebra_is_an_error_and_no_hang():
+    command = "graphinfo graph-entropy --kind von-neumann --graph -"
+    run = subprocess.run(
+        ["sh", "-c", f"ulimit -d 150000; exec {command}"],
+        input="a,b\nb,c\n",
+        capture_output=True,
+        text=True,
+        timeout=30,
+    )
+    assert "ran out of memory" in run.stderr

@@ -25,7 +25,7 @@ def test_console_example(block, server, tmp_path):
     if "grpcurl" in block and not shutil.which("grpcurl"):
         pytest.skip("grpcurl is not installed")
     shutil.copytree(ROOT / "data", tmp_path / "data")
-    for name in set(re.findall(r" (cora|blogs)/", block)):
+    for name in set(re.findall(r" (cora|blogs|mutag|kegg)/", block)):
         (tmp_path / name).symlink_to(public_data(name))
     for step in block.replace("\\\n", "").removeprefix("$ ").split("\n$ "):
         command, *shown = step.replace("127.0.0.1:50051", server.address).splitlines()

@@ -89,7 +89,7 @@ def test_a_graph_input_is_the_same_sample_and_can_be_swept(client, cli):
     entropy = client.graph_entropy(graph).value
     assert client.graph_entropy({"model": BLOCKS, "n": 300}, seed=3).value == entropy
     job = client.sweep("graph_entropy", graph={"model": BLOCKS}, vary={"graph.n": [9, 300]}, seed=3)
-    assert job.to_dataframe()["value"][1] == entropy
+    assert job.wait().to_dataframe()["value"][1] == entropy
     flags = "--graph.model.graphon.name", "constant", "--vary", "graph.n=4,8"
     output = cli("sweep", "graph-entropy", *flags).stdout
     assert f"{np.log(4):.6g}" in output and f"{np.log(8):.6g}" in output

@@ -148,6 +148,13 @@ class Graph(TypedDict, total=False):
     symmetric or triangular. """
     sample: GraphSample
     """In place of edges: drawn on the server, from the request's seed. """
+    name: str
+    """Optional, in a list of graphs: what the row_names of its tables call this one. """
+    node_labels: ArrayInput
+    """Optional, for graph classifiers: the kind of each node, such as its element, in the order
+    of the nodes. """
+    edge_labels: ArrayInput
+    """Optional, for them too: the kind of each edge, such as its bond. """
 
 
 class Filter(TypedDict, total=False):
@@ -956,7 +963,7 @@ class GraphDistanceResult(Result):
     exactness: Literal["exact", "lower_bound", "upper_bound", "estimate"]
     """How that stands to the true one. """
     lower_bound: float
-    """The true one is at least this. """
+    """The true one is at least this. From quadrature, the bounds hold 95% of the time. """
     upper_bound: float
     """And at most this. """
     warnings: list[Warning]
@@ -977,6 +984,93 @@ class GraphEntropyResult(Result):
     """The edges, once repeats are merged. """
     directed: bool
     """Whether the graph was taken as directed. """
+    interval: Interval | None
+    """From quadrature: holds the exact value 95% of the time. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class EmbedGraphResult(Result):
+    """The result of Client.embed_graph."""
+
+    coordinates: NDArray[Any]
+    """A row for each node. Every component is centred on the origin. """
+    nodes: NDArray[Any]
+    """The id of each. """
+    eigenvalues: NDArray[Any]
+    """Of each axis. """
+    eigenvalue_gap: float | None
+    """From the last to the next. Near 0, the last axis is arbitrary. """
+    graph: Fields
+    """From the inverse. Its nodes are the rows, from 0, and the largest weight of each
+    component is 1. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class GraphMutualInformationResult(Result):
+    """The result of Client.graph_mutual_information."""
+
+    measure: str
+    """What value is: "mutual_information" with ids, and otherwise "similarity". """
+    value: float
+    """Information in nats; or a similarity from 0 to 1, the mean of information over
+    self_information and scaled_edge_information. Aligning makes information out of nothing, so
+    a similarity is no evidence of dependence. """
+    p_value: float | None
+    """With ids: of independence, from the information and the edges in common. """
+    information: float | None
+    """When aligned: between the paired points, in nats. """
+    self_information: float
+    """With ids, that of other with itself; when aligned, the geometric mean for the two graphs.
+    It grows with the nodes. """
+    conditional_entropy: float | None
+    """With ids: of other given graph, which is self_information less value. """
+    edge_information: float
+    """Between having an edge in one graph and in the other, in nats for each two paired nodes.
+    """
+    scaled_edge_information: float
+    """The same over the geometric mean of its two entropies. """
+    residual: float | None
+    """When aligned: the root mean square distance between paired points. The first four axes
+    have radius 1. """
+    nodes: NDArray[Any]
+    """The id of each node of graph that was paired: with ids, at most 5,000. """
+    other_nodes: NDArray[Any]
+    """The id of its partner. """
+    coordinates: NDArray[Any]
+    """The points of nodes, as aligned. """
+    other_coordinates: NDArray[Any]
+    """The points of other_nodes. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class CompareGraphsResult(Result):
+    """The result of Client.compare_graphs."""
+
+    retrieval_auc: float | None
+    """With labels: the mean of recall, which is about a half by chance. """
+    nearest_accuracy: float | None
+    """With labels: how often the nearest other graph is of the same class. """
+    is_distance: bool
+    """Whether the matrix is smaller for graphs that are more alike. """
+    matrix: NDArray[Any]
+    """A row and a column for each graph. """
+    names: NDArray[Any]
+    """The name of each, or its place from 0. """
+    recall: NDArray[Any]
+    """With labels: the mean share of a graph's class that is among its nearest 1, 2 and so on.
+    Tied graphs share their ranks. """
     warnings: list[Warning]
     """What to know before relying on the result. """
     provenance: Provenance
@@ -1704,7 +1798,21 @@ class Methods:
         graph: GraphInput,
         other: GraphInput | None = None,
         *,
-        kind: Literal["cut_distance", "cut_norm"] | None = None,
+        kind: Literal[
+            "cut_distance",
+            "cut_norm",
+            "quantum_jensen_shannon",
+            "netlsd",
+            "laplacian_spectrum",
+            "hamming",
+            "degree_divergence",
+            "henze_penrose",
+            "entropy_gap",
+        ]
+        | None = None,
+        beta: float | None = None,
+        normalization: Literal["none", "empty", "complete"] | None = None,
+        dimensions: int | None = None,
         seed: int | None = None,
     ) -> GraphDistanceResult:
         """Measures how far apart two graphs are.
@@ -1717,6 +1825,26 @@ class Methods:
                     overlays if the sizes differ. For undirected graphs of up to 4,000 nodes.
                 "cut_norm": With nodes matched by id: the most by which the edges from one set
                     of nodes to another differ, over n^2.
+                "quantum_jensen_shannon": With nodes matched by id: the root of that divergence,
+                    in bits, between the density matrices exp(-beta L) / trace. For up to 5,000
+                    nodes.
+                "netlsd": Between heat traces of the normalised Laplacians; exact up to 3,000
+                    nodes.
+                "laplacian_spectrum": Euclidean, between the sorted eigenvalues of the
+                    normalised Laplacians; the shorter list gains zeros. For up to 10,000 nodes.
+                "hamming": With nodes matched by id: the share of the pairs that have an edge in
+                    one graph only.
+                "degree_divergence": Jensen-Shannon, in bits, between the laws of a node's
+                    number of edges.
+                "henze_penrose": Between the aligned embeddings, from 0 to 1. For up to 10,000
+                    nodes.
+                "entropy_gap": Between the von Neumann entropies.
+            beta: For quantum_jensen_shannon; 0.1 if not given.
+            normalization: For netlsd; none if not given.
+                "none": Nothing, so that size counts.
+                "empty": That of as many nodes without edges.
+                "complete": That of a complete graph on as many nodes.
+            dimensions: For henze_penrose; 4 if not given.
             seed: The seed of every random choice.
         """
         result: GraphDistanceResult = self._call("GraphDistance", locals())
@@ -1726,7 +1854,19 @@ class Methods:
         self,
         graph: GraphInput,
         *,
-        kind: Literal["random_walk"] | None = None,
+        kind: Literal[
+            "random_walk",
+            "walk_rate",
+            "von_neumann",
+            "von_neumann_normalized",
+            "quadratic",
+            "quadratic_unnormalized",
+            "embedding",
+        ]
+        | None = None,
+        exact: bool | None = None,
+        dimensions: int | None = None,
+        alpha: float | None = None,
         seed: int | None = None,
     ) -> GraphEntropyResult:
         """Measures the entropy of a graph.
@@ -1736,7 +1876,146 @@ class Methods:
             kind: Which entropy. Default: random_walk.
                 "random_walk": Of where a random walk is in the long run: -sum p log p, with p a
                     node's share of all the degrees if the graph is undirected.
+                "walk_rate": Of one step of that walk, given where it is.
+                "von_neumann": -sum x log x over the eigenvalues of the Laplacian D - A, divided
+                    by their sum. This and those below need an undirected graph.
+                "von_neumann_normalized": The same for the normalised Laplacian.
+                "quadratic": 1 - sum x^2 for the normalised Laplacian, from the degrees. It is
+                    below 1, so it is not near the entropy.
+                "quadratic_unnormalized": The same for D - A.
+                "embedding": The Renyi entropy of the distinct points of the commute-time
+                    embedding, scaled to radius 1.
+            exact: For von Neumann's: use the whole spectrum, of up to 10,000 nodes, in place of
+                stochastic Lanczos quadrature. If not given, up to 1,500 nodes.
+            dimensions: For embedding: how many; as in EmbedGraph if not given.
+            alpha: For embedding: the order; 0.9 if not given.
             seed: The seed of every random choice.
         """
         result: GraphEntropyResult = self._call("GraphEntropy", locals())
+        return result
+
+    def embed_graph(
+        self,
+        graph: GraphInput | None = None,
+        coordinates: ArrayInput | None = None,
+        *,
+        kind: Literal[
+            "commute_time", "laplacian_eigenmap", "diffusion_map", "heat_kernel", "isomap"
+        ]
+        | None = None,
+        dimensions: int | None = None,
+        time: float | None = None,
+        num_edges: int | None = None,
+        seed: int | None = None,
+    ) -> EmbedGraphResult:
+        """Places a graph's nodes as points, or recovers a graph from such points.
+
+        Args:
+            graph: An undirected graph. No weight may be negative.
+            coordinates: Or for the inverse: commute-time coordinates, with every dimension.
+            kind: Which embedding. Default: commute_time.
+                "commute_time": f sqrt(vol / (l d)). With every dimension, a squared distance is
+                    the mean time of a random walk there and back.
+                "laplacian_eigenmap": f / sqrt(d).
+                "diffusion_map": f abs(1 - l)^time sqrt(vol / d).
+                "heat_kernel": f exp(-time l / 2).
+                "isomap": Classical scaling of shortest paths, where an edge is 1 / weight long.
+            dimensions: At most the nodes less the components. If not given, 4, or up to 12 so
+                as not to cut through a repeated eigenvalue.
+            time: Of the diffusion map and the heat kernel. Default: 1.
+            num_edges: For coordinates with fewer dimensions: estimate a graph with this many
+                edges.
+            seed: The seed of every random choice.
+        """
+        result: EmbedGraphResult = self._call("EmbedGraph", locals())
+        return result
+
+    def graph_mutual_information(
+        self,
+        graph: GraphInput,
+        other: GraphInput | None = None,
+        *,
+        correspondence: Literal["ids", "align"] | None = None,
+        dimensions: int | None = None,
+        reference: Literal["independent", "empirical"] | None = None,
+        alpha: float | None = None,
+        k: int | None = None,
+        permutations: int | None = None,
+        seed: int | None = None,
+    ) -> GraphMutualInformationResult:
+        """Measures the dependence of two graphs, or the similarity of their shapes.
+
+        Args:
+            graph: An undirected graph. No weight may be negative.
+            other: Another.
+            correspondence: How to pair the nodes. If not given: by ids, if the graphs have the
+                same ones or share some that are not numbers.
+                "ids": By their ids, to measure dependence.
+                "align": By aligning the embeddings, to measure similarity. For up to 10,000
+                    nodes.
+            dimensions: Of the commute-time embeddings, up to 64. If not given, as in EmbedGraph
+                with ids, and 16 for aligning.
+            reference: Which reference. Default: independent.
+                "independent": The same with the pairing shuffled, so independent graphs give 0.
+                "empirical": The entropies of the two empirical copulas. Independent graphs then
+                    give well below 0.
+            alpha: The order of the Renyi entropy. Default: 0.9.
+            k: The neighbours of each point, up to a third of the points. Default: 4.
+            permutations: With ids, for the p-value. Default: 199.
+            seed: The seed of every random choice.
+        """
+        result: GraphMutualInformationResult = self._call("GraphMutualInformation", locals())
+        return result
+
+    def compare_graphs(
+        self,
+        graphs: Sequence[GraphInput],
+        *,
+        measure: Literal[
+            "similarity",
+            "mutual_information",
+            "cut_distance",
+            "cut_norm",
+            "quantum_jensen_shannon",
+            "netlsd",
+            "laplacian_spectrum",
+            "hamming",
+            "degree_divergence",
+            "henze_penrose",
+            "entropy_gap",
+        ]
+        | None = None,
+        labels: ArrayInput | None = None,
+        beta: float | None = None,
+        normalization: Literal["none", "empty", "complete"] | None = None,
+        dimensions: int | None = None,
+        seed: int | None = None,
+    ) -> CompareGraphsResult:
+        """Compares every two graphs of a collection, and scores retrieval.
+
+        Args:
+            graphs: From 2 to 20,000 graphs.
+            measure: Which measure. Default: similarity.
+                "similarity": That of GraphMutualInformation, by aligning.
+                "mutual_information": That of GraphMutualInformation, with ids.
+                "cut_distance": As in GraphDistance.
+                "cut_norm": As in GraphDistance.
+                "quantum_jensen_shannon": As in GraphDistance.
+                "netlsd": As in GraphDistance.
+                "laplacian_spectrum": As in GraphDistance.
+                "hamming": As in GraphDistance.
+                "degree_divergence": As in GraphDistance.
+                "henze_penrose": As in GraphDistance.
+                "entropy_gap": As in GraphDistance.
+            labels: Optional, to score retrieval: the class of each graph.
+            beta: For quantum_jensen_shannon; 0.1 if not given.
+            normalization: For netlsd; none if not given.
+                "none": Nothing, so that size counts.
+                "empty": That of as many nodes without edges.
+                "complete": That of a complete graph on as many nodes.
+            dimensions: For the measures that embed; 16 for similarity, and otherwise 4, if not
+                given.
+            seed: The seed of every random choice.
+        """
+        result: CompareGraphsResult = self._call("CompareGraphs", locals())
         return result

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Table, as_pandas, is_instance, is_sparse, labels, numbers
+from .arrays import Table, as_pandas, is_instance, is_sparse, label_text, labels, numbers
 from .errors import InvalidInput
 
+GRAPH_NAMES = "graph", "graph_id", "graphid"
 WEIGHT_NAMES = "weight", "weights", "w", "value", "count", "strength"
 
 
@@ -18,7 +19,16 @@ def _from_networkx(name: str, graph: Any) -> dict[str, Any]:
         levels = [repr(node) for node in graph]
     edges = list(graph.edges(data="weight", default=1))
     ends = np.array([(positions[a], positions[b]) for a, b, _ in edges], np.int32).reshape(-1, 2)
+    kinds = {
+        "node_labels": [kind for _, kind in graph.nodes(data="label")],
+        "edge_labels": [kind for _, _, kind in graph.edges(data="label")],
+    }
     return {
+        **{
+            key: [label_text(kind) for kind in values]
+            for key, values in kinds.items()
+            if any(kind is not None for kind in values)
+        },
         "edges": Table(ends, levels=levels),
         "weights": numbers(f"{name}.weights", [weight for _, _, weight in edges]),
         "nodes": Table(np.arange(len(levels), dtype=np.int32), levels=levels),
@@ -52,9 +62,30 @@ def end_columns(frame: Any) -> list[Any] | None:
     return None
 
 
+def graph_column(frame: Any) -> Any:
+    return next((column for column in frame.columns if str(column).lower() in GRAPH_NAMES), None)
+
+
+def named_graphs(name: str, value: Any) -> list[Any]:
+    """Of a dict by name, or a table of edges with a column of graphs."""
+    value = as_pandas(value)
+    if is_instance(value, "pandas", "DataFrame"):
+        if (owner := graph_column(value)) is None:
+            raise InvalidInput(f"{name}: a DataFrame needs the columns graph, source and target")
+        if value[owner].isna().any():
+            raise InvalidInput(f'{name}: column "{owner}" has an empty cell')
+        value = dict(iter(value.groupby(owner)))
+    return [
+        {**graph_fields(f"{name}[{key}]", graph), "name": label_text(key)}
+        for key, graph in value.items()
+    ]
+
+
 def _from_frame(name: str, frame: Any) -> dict[str, Any]:
     columns = {str(column).lower(): column for column in frame.columns}
     if ends := end_columns(frame):
+        if (owner := graph_column(frame)) is not None and frame[owner].nunique() > 1:
+            raise InvalidInput(f'{name}: holds many graphs; choose one, or drop column "{owner}"')
         weights = [frame[columns[word]] for word in WEIGHT_NAMES if word in columns]
         return {"edges": frame[ends], "weights": weights[0] if weights else None}
     if list(map(str, frame.index)) == list(map(str, frame.columns)):

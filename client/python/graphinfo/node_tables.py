@@ -8,9 +8,10 @@ import numpy as np
 
 from .arrays import INDEX_NAME, Table, as_pandas, is_instance, label_text, labels, numbers
 from .errors import GraphinfoWarning, InvalidInput
-from .graphs import end_columns
+from .graphs import GRAPH_NAMES, end_columns
 
-ID_NAMES = "id", "node", "node_id", "nodeid", "nodes", "vertex", "name"
+ID_NAMES = "id", "node", "node_id", "nodeid", *GRAPH_NAMES, "nodes", "vertex", "name"
+GRAPH_FIELDS = "graph", "other", "graphs"
 
 
 def _is_frame(value: Any) -> bool:
@@ -21,7 +22,11 @@ def _id_column(value: Any) -> Any:
     if not _is_frame(value) or value.shape[1] < 2:
         return None
     columns = {str(column).lower(): column for column in value.columns}
-    named = [columns[word] for word in ID_NAMES if word in columns]
+    named = [
+        columns[word]
+        for word in ID_NAMES
+        if word in columns and (word not in GRAPH_NAMES or value[columns[word]].is_unique)
+    ]
     others = [
         column
         for name, column in sorted(columns.items(), key=lambda item: not item[0].endswith("id"))
@@ -41,11 +46,17 @@ def with_shared_ids(fields: Mapping[str, Any]) -> Mapping[str, Any]:
     """A column of ids also names the rows of the other tables that were cut from its frame."""
     shared = dict(fields)
     for frame in fields.values():
-        if frame is fields.get("graph") or (column := _id_column(frame)) is None:
+        if any(frame is fields.get(key) for key in GRAPH_FIELDS):
+            continue
+        if (column := _id_column(frame)) is None:
             continue
         for key, value in fields.items():
             pandas = is_instance(value, "pandas", "Series", "DataFrame")
-            if not pandas or key in ("graph", "pair_covariates") or _id_column(value) is not None:
+            if (
+                not pandas
+                or key in (*GRAPH_FIELDS, "pair_covariates")
+                or _id_column(value) is not None
+            ):
                 continue
             if value.index.name is None and value.index.equals(frame.index):
                 shared[key] = value.set_axis(frame[column]).rename_axis("node")

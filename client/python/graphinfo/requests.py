@@ -7,12 +7,14 @@ import numpy as np
 
 from .arrays import CODES, Table, check_aligned, is_instance, labels, numbers
 from .errors import InvalidInput
-from .graphs import graph_fields
+from .graphs import graph_fields, named_graphs
 from .node_tables import node_table, pair_fields, warn_of_order, with_shared_ids
 from .schema import choices, is_list, message
 
 # Arrays whose elements name things.
-LABEL_FIELDS = frozenset({"labels", "edges", "nodes", "split", "pairs"})
+LABEL_FIELDS = frozenset(
+    {"labels", "edges", "nodes", "split", "pairs", "node_labels", "edge_labels"}
+)
 
 
 class Request:
@@ -22,7 +24,7 @@ class Request:
         self.arrays: dict[str, tuple[Any, Table]] = {}
         self._varied = varied
         self._alternatives: dict[int | None, list[tuple[str, str]]] = {}
-        self._on_graph = "graph" in self.message.DESCRIPTOR.fields_by_name
+        self._on_graph = bool({"graph", "graphs"} & {*self.message.DESCRIPTOR.fields_by_name})
         self.fill(
             self.message, with_shared_ids(fields) if self._on_graph else _with_mask(fields), ""
         )
@@ -66,6 +68,8 @@ class Request:
             if key not in known:
                 raise InvalidInput(f"{prefix}{key}: is not one of {', '.join(known)}")
             if known[key].message_type and is_list(known[key]):
+                if known[key].message_type.name == "Graph" and hasattr(value, "items"):
+                    value = named_graphs(prefix + key, value)
                 if not isinstance(value, Sequence | Iterator) or isinstance(value, str):
                     raise InvalidInput(f"{prefix}{key}: takes a list, not {type(value).__name__}")
                 for i, item in enumerate(value):

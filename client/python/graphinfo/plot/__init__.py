@@ -19,7 +19,7 @@ try:
 except ImportError as error:
     raise ImportError("plots need matplotlib: pip install matplotlib") from error
 
-from . import estimates, fronts, gcn, graphons, graphs, signals, sweeps
+from . import comparison, estimates, fronts, gcn, graphons, graphs, signals, sweeps
 
 PLOTS: dict[str, Callable[..., None]] = {
     "NeighborGraph": graphs.neighbor_graph,
@@ -38,6 +38,9 @@ PLOTS: dict[str, Callable[..., None]] = {
     "EstimateGraphon": graphons.graphon,
     "MotifFrequencies": graphons.motifs,
     "GoodnessOfFit": graphons.goodness,
+    "EmbedGraph": comparison.embedding,
+    "GraphMutualInformation": comparison.alignment,
+    "CompareGraphs": comparison.collection,
 }
 
 

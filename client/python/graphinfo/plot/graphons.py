@@ -27,7 +27,7 @@ def _posterior(result: Any, ax: Axes) -> None:
     ax.set_title(f"The likeliest number of blocks is {result.posterior.argmax() + 1}")
 
 
-def _edges(result: Any) -> Any:
+def edges_of(result: Any) -> Any:
     """Those of the call, by the places of their nodes in the result."""
     table = result.inputs.get("graph.edges")
     if table is None:
@@ -48,7 +48,7 @@ def block_model(result: Any, ax: Axes, show: str = "adjacency") -> None:
         ax.set(aspect="equal", xlabel="share of nodes")
     else:
         directed = not np.array_equal(result.probabilities, result.probabilities.T)
-        adjacency(_edges(result), np.argsort(result.assignments, kind="stable"), ax, directed)
+        adjacency(edges_of(result), np.argsort(result.assignments, kind="stable"), ax, directed)
         for end in np.cumsum(np.bincount(result.assignments))[:-1]:
             ax.axhline(end, color="C1", lw=0.7)
             ax.axvline(end, color="C1", lw=0.7)
