@@ -6,7 +6,7 @@ graphinfo_folder(client/cpp
 graphinfo_folder(client/io
   SOURCES edge_list.cc files.cc graph_inputs.cc graph_sets.cc node_columns.cc pair_inputs.cc
           graphml.cc inputs.cc
-          matrix_market.cc missing.cc npy.cc plain_rows.cc records.cc table.cc
+          matrix_market.cc model_file.cc missing.cc npy.cc plain_rows.cc records.cc table.cc
           table_layout.cc text.cc tu_folder.cc word_table.cc
   PUBLIC proto
   PRIVATE absl::str_format ${CSV_LIBRARY} pugixml::pugixml ZLIB::ZLIB)

@@ -79,6 +79,13 @@ graphinfo_folder(core/gcn
   SOURCES activation.cc capacity.cc degree_twin.cc depth_advice.cc
           depth_profile.cc discriminant.cc embedding.cc gnn_limit.cc
           gnn_stability.cc graph_tests.cc mixing.cc network.cc population.cc
-          probe.cc profiles.cc space.cc
+          probe.cc profiles.cc space.cc topology.cc
   PUBLIC core_models
   PRIVATE absl::str_format)
+
+graphinfo_folder(core/training
+  SOURCES attention.cc features.cc fit.cc graphs.cc kernels.cc links.cc model.cc
+          molecules.cc node_network.cc nodes.cc parameters.cc sampling.cc
+          stack.cc tape.cc targets.cc
+  PUBLIC core_gcn
+  PRIVATE absl::flat_hash_map absl::flat_hash_set hwy::hwy)

@@ -8,13 +8,14 @@ graphinfo_folder(server/datasets
   PRIVATE OpenSSL::Crypto)
 
 graphinfo_folder(server/methods
-  SOURCES call.cc comparison.cc dependence.cc depth.cc filters.cc
+  SOURCES call.cc comparison.cc dependence.cc depth.cc examples.cc filters.cc
           goodness.cc graph_information.cc graph_models.cc graphon.cc graphs.cc
           information.cc
           labels.cc limits.cc models.cc node_tables.cc
-          paths.cc registry.cc samples.cc spatial.cc
+          paths.cc registry.cc samples.cc spatial.cc topology.cc
+          trained_models.cc training.cc
   PUBLIC core_comparison core_gcn core_information core_models core_paths
-         server_datasets
+         core_training server_datasets
   PRIVATE absl::str_format)
 
 graphinfo_folder(server/jobs

@@ -39,6 +39,10 @@ graphinfo_test(paths_test
   SOURCES core/paths/arrival_queue_test.cc core/paths/shortest_path_test.cc
   LINKS core_paths tests_support TBB::tbb)
 
+graphinfo_test(training_test
+  SOURCES core/training/gradients_test.cc
+  LINKS core_training tests_support hwy::hwy TBB::tbb)
+
 graphinfo_test(service_test
   SOURCES client/client_test.cc contract/registry_test.cc server/store_test.cc
   LINKS client_cli client_cpp server_rpc tests_support TBB::tbb)

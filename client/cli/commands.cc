@@ -1,8 +1,12 @@
 #include "client/cli/commands.h"
 
+#include <unistd.h>
+
+#include <cmath>
 #include <filesystem>
 #include <iostream>
 
+#include "absl/time/clock.h"
 #include "client/cli/output.h"
 #include "client/cli/report.h"
 
@@ -48,7 +52,17 @@ absl::Status Present(const pb::MethodDescriptor& method,
 absl::Status CallMethod(const pb::MethodDescriptor& method,
                         const std::vector<Flag>& flags,
                         const Settings& settings) {
-  ASSIGN_OR_RETURN(const CallOptions options, settings.Limits());
+  ASSIGN_OR_RETURN(CallOptions options, settings.Limits());
+  // A terminal gets a moving line, and a log a line now and then.
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  const char* wipe = terminal ? "\r\033[K" : "";
+  absl::Time shown = absl::Now();
+  options.on_progress = [&](double share) {
+    if (absl::Now() - shown < absl::Seconds(terminal ? 0.2 : 10)) return;
+    shown = absl::Now();
+    std::cerr << wipe << std::lround(100 * share) << "% of the epochs"
+              << (terminal ? "" : "\n");
+  };
   const auto request = NewMessage(method.input_type());
   ASSIGN_OR_RETURN(const std::vector<std::string> inputs,
                    FillRequest(flags, settings.reading, *request));
@@ -65,6 +79,7 @@ absl::Status CallMethod(const pb::MethodDescriptor& method,
                           : Client::Connect(settings.server);
   const auto response = NewMessage(method.output_type());
   const absl::Status status = client->Call(*request, *response, options);
+  std::cerr << wipe;
   if (absl::IsDeadlineExceeded(status) && settings.timeout) {
     return absl::DeadlineExceededError(absl::StrCat(
         "gave up after the --timeout of ", *settings.timeout, " s"));

@@ -4,6 +4,7 @@
 
 #include "absl/strings/ascii.h"
 #include "client/io/graph_sets.h"
+#include "client/io/model_file.h"
 #include "client/io/pair_inputs.h"
 
 namespace graphinfo {
@@ -27,6 +28,49 @@ bool IsPairs(const Field& field) {
   return field.message_type() == v1::PairValues::descriptor();
 }
 
+bool IsModel(const Field& field) {
+  return field.message_type() == v1::TrainedModel::descriptor();
+}
+
+// For the flags whose file is read on its own. Returns whether this was one.
+absl::StatusOr<bool> FillFromFile(const Flag& flag, const std::string& source,
+                                  const ReadOptions& options,
+                                  pb::Message& message,
+                                  std::vector<std::string>& summaries) {
+  const auto part = [&](const Field* field) {
+    return message.GetReflection()->MutableMessage(&message, field);
+  };
+  if (IsPairs(flag.field())) {
+    ASSIGN_OR_RETURN(
+        const std::string summary,
+        LoadPairs({flag.name, source}, options,
+                  *static_cast<v1::PairValues*>(part(&flag.field()))));
+    summaries.push_back(absl::StrCat(flag.name, ": ", summary));
+    return true;
+  }
+  if (IsModel(flag.field())) {
+    ASSIGN_OR_RETURN(*static_cast<v1::TrainedModel*>(part(&flag.field())),
+                     At(flag.name, LoadModel(source)));
+    return true;
+  }
+  if (flag.name == "pairs") {
+    ASSIGN_OR_RETURN(*static_cast<v1::Array*>(part(&flag.field())),
+                     At(flag.name, LoadIdPairs(source, options)));
+    return true;
+  }
+  const Field* sparse =
+      message.GetDescriptor()->FindFieldByName("sparse_features");
+  if (flag.name != "features" || sparse == nullptr) return false;
+  ASSIGN_OR_RETURN(std::optional<v1::SparseTable> table,
+                   At("features: " + source, LoadSparse(source, options)));
+  if (!table) return false;
+  summaries.push_back(absl::StrCat("features: ", table->counts().shape(0),
+                                   " rows, ", table->width(), " columns of ",
+                                   source));
+  static_cast<v1::SparseTable*>(part(sparse))->Swap(&*table);
+  return true;
+}
+
 Flag Describe(std::string name, FieldPath path) {
   const Field& field = *path.back();
   Flag flag{std::move(name), std::move(path), "INTEGER", CommentOn(field)};
@@ -37,6 +81,10 @@ Flag Describe(std::string name, FieldPath path) {
     flag.help +=
         " Two columns of ids and then numbers, or a .npy file of [n, n, "
         "columns].";
+  }
+  if (IsModel(field)) {
+    flag.value_name = "FILE";
+    flag.help += " The model.pb that --output wrote, or its folder.";
   }
   if (field.type() == Field::TYPE_DOUBLE) flag.value_name = "NUMBER";
   if (field.type() == Field::TYPE_STRING) flag.value_name = "TEXT";
@@ -86,7 +134,10 @@ void AddFlags(const pb::Descriptor& message, const std::string& prefix,
       AddGraphFlags(name, path, flags);
       continue;
     }
-    if (field.message_type() != nullptr && !IsArray(field) && !IsPairs(field)) {
+    // The file of --features says which form it has.
+    if (field.message_type() == v1::SparseTable::descriptor()) continue;
+    if (field.message_type() != nullptr && !IsArray(field) && !IsPairs(field) &&
+        !IsModel(field)) {
       AddFlags(*field.message_type(), name + ".", path, flags);
       continue;
     }
@@ -132,14 +183,9 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
       return Invalid("--drop-missing: would take rows out of the grid ",
                      flag.name);
     pb::Message& message = Holder(flag.path, request);
-    if (IsPairs(flag.field())) {
-      auto* pairs = static_cast<v1::PairValues*>(
-          message.GetReflection()->MutableMessage(&message, &flag.field()));
-      ASSIGN_OR_RETURN(const std::string summary,
-                       LoadPairs({flag.name, *flag.value}, options, *pairs));
-      summaries.push_back(absl::StrCat(flag.name, ": ", summary));
-      continue;
-    }
+    ASSIGN_OR_RETURN(const bool filled, FillFromFile(flag, *flag.value, options,
+                                                     message, summaries));
+    if (filled) continue;
     if (IsGraph(flag.field()) && flag.field().is_repeated()) {
       ASSIGN_OR_RETURN(GraphSet set,
                        LoadGraphs({flag.name, *flag.value}, options));

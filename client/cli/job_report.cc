@@ -126,6 +126,8 @@ std::string JobReport(const v1::Job& job) {
   add("varies", absl::StrJoin(job.axes(), ", "));
   add("state", StateOf(job));
   add("rows", CountsOf(job));
+  if (job.has_progress())
+    add("progress", absl::StrFormat("%.0f%%", 100 * job.progress()));
   add("executor", job.executor());
   add("submitted", TimeText(job.submit_time()));
   if (job.has_end_time())
@@ -161,7 +163,9 @@ std::string ListReport(const v1::ListDatasetsResponse& list) {
 
 std::string ProgressLine(const v1::Job& job) {
   constexpr int64_t kWidth = 24;
-  std::string bar(kWidth * job.finished_rows() / job.rows(), '#');
+  const double share =
+      std::max(job.progress(), 1.0 * job.finished_rows() / job.rows());
+  std::string bar(static_cast<size_t>(kWidth * share), '#');
   bar.resize(kWidth, '.');
   return absl::StrCat("[", bar, "] ", CountsOf(job), "  ",
                       job.has_seconds_left()

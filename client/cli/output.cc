@@ -9,6 +9,7 @@
 #include "client/cli/report.h"
 #include "client/cli/text_tables.h"
 #include "client/io/files.h"
+#include "client/io/model_file.h"
 #include "client/io/npy.h"
 #include "proto/arrays.h"
 
@@ -43,11 +44,20 @@ std::string CsvText(const ArrayView& array) {
 absl::Status SaveArrays(pb::Message& response,
                         const std::filesystem::path& folder,
                         ArrayFormat format) {
+  if (const auto* field = response.GetDescriptor()->FindFieldByName("model");
+      field != nullptr &&
+      field->message_type() == v1::TrainedModel::descriptor())
+    RETURN_IF_ERROR(
+        SaveModel(static_cast<const v1::TrainedModel&>(
+                      response.GetReflection()->GetMessage(response, field)),
+                  folder));
   for (const auto& [path, array] : ArraysIn(response)) {
     if (!array->strings().empty()) {
+      const int columns = array->shape_size() == 2 ? array->shape(1) : 1;
       std::string text;
-      for (const std::string& cell : array->strings())
-        absl::StrAppend(&text, CsvCell(cell), "\n");
+      for (int count = 0; const std::string& cell : array->strings())
+        absl::StrAppend(&text, CsvCell(cell),
+                        ++count % columns == 0 ? "\n" : ",");
       RETURN_IF_ERROR(WriteFile(folder / (path + ".csv"), {text}));
       continue;
     }

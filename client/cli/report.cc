@@ -13,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/text_tables.h"
+#include "graphinfo/v1/training.pb.h"
 #include "proto/arrays.h"
 #include "proto/fields.h"
 
@@ -51,6 +52,12 @@ std::string ArrayText(const v1::Array& array) {
   const absl::StatusOr<ArrayView> view = ViewOf(array);
   std::string text = absl::StrJoin(array.shape(), " by ");
   if (const int count = array.strings_size(); count > 0) {
+    if (array.shape_size() == 2 && array.shape(1) == 2) {
+      for (int i = 0; i < std::min<int>(count, 2 * kShownRows); i += 2)
+        absl::StrAppend(&text, "\n  ", array.strings(i), ", ",
+                        array.strings(i + 1));
+      return text;
+    }
     const auto end =
         array.strings().begin() + std::min<int>(count, kShownColumns);
     return absl::StrCat(count, " values\n  ",
@@ -199,6 +206,8 @@ void AddFields(const pb::Message& message, const std::string& indent,
                 !reflection.HasField(message, &field)) ||
                type == v1::GraphModel::descriptor()) {
       continue;
+    } else if (type == v1::TrainedModel::descriptor()) {
+      add("--output DIR saves it as DIR/model.pb");
     } else if (type == nullptr) {
       if (message.GetDescriptor() != v1::Graph::descriptor())
         add(Wrapped(ScalarText(message, field, -1), kNameWidth + 1));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -17,6 +18,8 @@ struct CallOptions {
   absl::Duration timeout = absl::InfiniteDuration();
   // Cancels the call, from any thread.
   std::stop_token stop = {};
+  // Of an embedded call: hears what share of its epochs training has run.
+  std::function<void(double)> on_progress = {};
 };
 
 // Calls any method, on a server or in this process, with the same answers.

@@ -28,6 +28,7 @@ class EmbeddedClient : public Client {
     const Method& method =
         *std::ranges::find(Registry(), &descriptor, &Method::descriptor);
     Context context;
+    context.set_listener(options.on_progress);
     const std::stop_callback on_stop(options.stop, [&] { context.Stop(); });
     const std::jthread alarm = Alarm(options.timeout, context);
     const auto result = Run(method, request, Caller(), context);

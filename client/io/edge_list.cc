@@ -184,8 +184,8 @@ std::vector<GraphFile> SplitByGraph(const GraphFile& file) {
 
 void SortByName(std::vector<GraphFile>& graphs) {
   std::ranges::sort(graphs, {}, [](const GraphFile& graph) {
-    return std::pair(ParseNumber(graph.name).value_or(INFINITY),
-                     std::string_view(graph.name));
+    return std::pair<double, std::string_view>{
+        ParseNumber(graph.name).value_or(INFINITY), graph.name};
   });
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/base/status.h"
+#include "graphinfo/v1/training.pb.h"
 #include "proto/names.h"
 
 // The formats that graphs come in. Repeats, loops and the order of the nodes
@@ -70,6 +71,9 @@ absl::StatusOr<GraphFile> ParseGraphMl(std::string_view text,
 absl::StatusOr<GraphFile> ParseMatrixMarket(std::string_view text);
 // The same file as a dense table, of any shape.
 absl::StatusOr<v1::Array> ParseMatrixMarketTable(std::string_view text);
+
+// The same in compressed rows.
+absl::StatusOr<v1::SparseTable> ParseMatrixMarketRows(std::string_view text);
 
 // The labels of some graphs of a TU folder; empty if it has none.
 absl::StatusOr<v1::Array> ReadTuLabels(const std::filesystem::path& folder,

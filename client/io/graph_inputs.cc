@@ -8,6 +8,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
 #include "client/io/graph_file.h"
 #include "client/io/npy.h"
 #include "client/io/table.h"
@@ -323,6 +324,34 @@ absl::StatusOr<std::string> LoadGraph(const GraphInput& input,
       nodes > 0 ? absl::StrCat(nodes, " nodes, ") : "", file.ends.size() / 2,
       file.matrix ? " entries of " : " edges of ", argument.path, " (",
       absl::StrJoin(file.notes, "; "), ")");
+}
+
+absl::StatusOr<v1::Array> LoadIdPairs(const std::string& source,
+                                      const ReadOptions& options) {
+  const FileArgument argument = SplitFileArgument(source);
+  GraphFile file;
+  if (argument.path.empty() && absl::StrContains(source, ',')) {
+    ASSIGN_OR_RETURN(
+        file,
+        ParseEdgeList(absl::StrReplaceAll(source, {{";", "\n"}}), {"", false}));
+  } else {
+    RETURN_IF_ERROR(ExistingFile("file", source).status());
+    ASSIGN_OR_RETURN(file, At(argument.path, ReadOneGraph(argument, options)));
+  }
+  return file.ids.ArrayOf(file.ends, 2);
+}
+
+absl::StatusOr<std::optional<v1::SparseTable>> LoadSparse(
+    const std::string& source, const ReadOptions& options) {
+  // A look into a pipe would take its first bytes.
+  if (std::error_code ignored;
+      !std::filesystem::is_regular_file(source, ignored))
+    return std::nullopt;
+  ASSIGN_OR_RETURN(FileReader file, FileReader::Open(source));
+  if (!absl::StrContains(std::string(file.head()), "%%MatrixM"))
+    return std::nullopt;
+  ASSIGN_OR_RETURN(const std::string text, ReadText(std::move(file), options));
+  return ParseMatrixMarketRows(text);
 }
 
 }  // namespace graphinfo

@@ -27,4 +27,12 @@ absl::StatusOr<std::string> LoadGraph(const GraphInput& input,
                                       const ReadOptions& options,
                                       v1::Graph& graph);
 
+// The first two columns of an edge list, or a literal such as "a,b;c,d".
+absl::StatusOr<v1::Array> LoadIdPairs(const std::string& source,
+                                      const ReadOptions& options);
+
+// Nothing unless `source` is a Matrix Market file.
+absl::StatusOr<std::optional<v1::SparseTable>> LoadSparse(
+    const std::string& source, const ReadOptions& options);
+
 }  // namespace graphinfo

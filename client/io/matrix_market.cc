@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "absl/strings/ascii.h"
 #include "client/io/graph_file.h"
@@ -137,6 +139,30 @@ class Reader {
   int32_t column_ = 1;
 };
 
+using Entry = std::tuple<int32_t, int32_t, double>;
+
+// In order, once each, and counting from 0.
+absl::StatusOr<std::vector<Entry>> ReadEntries(std::string_view text,
+                                               Reader& reader) {
+  ASSIGN_OR_RETURN(const GraphFile file, reader.Read(text));
+  std::vector<Entry> entries;
+  for (size_t e = 0; 2 * e < file.ends.size(); ++e) {
+    const int32_t i = file.ends[2 * e] - 1;
+    const int32_t j = file.ends[2 * e + 1] - 1;
+    const double value = file.weights.empty() ? 1 : file.weights[e];
+    entries.emplace_back(i, j, value);
+    if (reader.symmetric()) entries.emplace_back(j, i, value);
+  }
+  std::ranges::sort(entries);
+  entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
+  for (size_t e = 1; e < entries.size(); ++e) {
+    const auto& [i, j, value] = entries[e];
+    if (i == std::get<0>(entries[e - 1]) && j == std::get<1>(entries[e - 1]))
+      return Invalid("has two values for row ", i + 1, ", column ", j + 1);
+  }
+  return entries;
+}
+
 }  // namespace
 
 absl::StatusOr<GraphFile> ParseMatrixMarket(std::string_view text) {
@@ -146,20 +172,31 @@ absl::StatusOr<GraphFile> ParseMatrixMarket(std::string_view text) {
 absl::StatusOr<v1::Array> ParseMatrixMarketTable(std::string_view text) {
   constexpr size_t kMaxCells = 1'000'000'000;
   Reader reader(false);
-  ASSIGN_OR_RETURN(const GraphFile file, reader.Read(text));
+  ASSIGN_OR_RETURN(const std::vector<Entry> entries, ReadEntries(text, reader));
   if (reader.rows() * reader.columns() > kMaxCells)
     return TooLarge("has over ", kMaxCells, " cells once it is dense");
   auto table = Matrix<double>::Zeros(reader.rows(), reader.columns());
-  for (size_t e = 0; 2 * e < file.ends.size(); ++e) {
-    const size_t i = file.ends[2 * e] - 1;
-    const size_t j = file.ends[2 * e + 1] - 1;
-    const double value = file.weights.empty() ? 1 : file.weights[e];
-    if (table(i, j) != 0 && table(i, j) != value)
-      return Invalid("has two values for row ", i + 1, ", column ", j + 1);
-    table(i, j) = value;
-    if (reader.symmetric()) table(j, i) = value;
-  }
+  for (const auto& [i, j, value] : entries) table(i, j) = value;
   return MakeArray(table);
+}
+
+absl::StatusOr<v1::SparseTable> ParseMatrixMarketRows(std::string_view text) {
+  Reader reader(false);
+  ASSIGN_OR_RETURN(const std::vector<Entry> entries, ReadEntries(text, reader));
+  std::vector<int32_t> counts(reader.rows());
+  std::vector<int32_t> columns;
+  std::vector<double> values;
+  for (const auto& [i, j, value] : entries) {
+    ++counts[i];
+    columns.push_back(j);
+    values.push_back(value);
+  }
+  v1::SparseTable table;
+  *table.mutable_counts() = MakeArray<int32_t>(counts);
+  *table.mutable_columns() = MakeArray<int32_t>(columns);
+  *table.mutable_values() = MakeArray<double>(values);
+  table.set_width(static_cast<int32_t>(reader.columns()));
+  return table;
 }
 
 }  // namespace graphinfo

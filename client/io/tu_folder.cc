@@ -101,7 +101,7 @@ absl::StatusOr<std::vector<int32_t>> Choose(const std::filesystem::path& folder,
   const std::string list =
       choice.empty() ? absl::StrCat("1..", graphs) : choice;
   for (const absl::string_view item : absl::StrSplit(list, ',')) {
-    const auto numbers = ExpandRange(std::string(item), graphs);
+    const auto numbers = ExpandRange({item.data(), item.size()}, graphs);
     for (const std::string& number :
          numbers.value_or(std::vector<std::string>(1))) {
       if (!absl::SimpleAtoi(number, &chosen.emplace_back()) ||

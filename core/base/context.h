@@ -2,7 +2,9 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -67,6 +69,15 @@ class Context {
   static void Fork(absl::FunctionRef<void()> first,
                    absl::FunctionRef<void()> second);
 
+  // Tells the listener, if there is one, what share of the work is done. Not
+  // for use inside a parallel loop.
+  void Progress(double share) const {
+    if (listener_) listener_(share);
+  }
+  void set_listener(std::function<void(double)> listener) {
+    listener_ = std::move(listener);
+  }
+
   // Drops a repeat. Not for use inside a parallel loop.
   void Warn(std::string code, std::string message);
   const std::vector<Warning>& warnings() const { return warnings_; }
@@ -82,6 +93,7 @@ class Context {
   const Context* parent_ = nullptr;
   std::atomic<bool> stopped_ = false;
   std::vector<Warning> warnings_;
+  std::function<void(double)> listener_;
 };
 
 }  // namespace graphinfo

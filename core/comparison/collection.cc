@@ -1,6 +1,7 @@
 #include "core/comparison/collection.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <set>
@@ -69,7 +70,7 @@ class Steps {
   absl::StatusOr<Measurer> Dependence() const {
     struct Drawn {
       const Graph* graph;
-      GraphPoints draws[2];
+      std::array<GraphPoints, 2> draws;
     };
     GraphInformationOptions options = options_.information;
     options.permutations = 19;  // No p-value is wanted.

@@ -95,7 +95,11 @@ absl::StatusOr<RecoveredGraph> Estimate(const Points& x, int edges,
   const auto ends = [](const auto& pair) {
     return std::pair(std::get<0>(pair), std::get<1>(pair));
   };
-  pairs.erase(std::ranges::unique(pairs, {}, ends).begin(), pairs.end());
+  pairs.erase(std::unique(pairs.begin(), pairs.end(),
+                          [&](const auto& a, const auto& b) {
+                            return ends(a) == ends(b);
+                          }),
+              pairs.end());
   std::ranges::stable_sort(pairs, {},
                            [](const auto& pair) { return std::get<2>(pair); });
   pairs.resize(std::min<size_t>(pairs.size(), edges));

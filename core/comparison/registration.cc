@@ -81,7 +81,7 @@ void Orthogonalize(Matrix<float>& m) {
     entry *= scale;
   Matrix<float> gram(size, m.columns());
   Matrix<float> next(size, m.columns());
-  for (float least = 0.003F; least < 0.999F;) {
+  for (float least = 0.1F / static_cast<float>(size); least < 0.99F;) {
     const float boost = std::sqrt(3 / (1 + least + least * least));
     Factor<float> square(m);
     square.columns = size;

@@ -62,31 +62,25 @@ float AddSquares(const Matrix<float>& moved, const float* squares,
   return total;
 }
 
-void Balance(float temperature, int rounds, Matrix<float>& table,
+void Balance(float temperature, bool both, Matrix<float>& table,
              float* masses) {
   const size_t width = table.columns();
   const size_t rows = table.rows();
   const auto rate = hn::Set(kD, 1 / (16 * temperature));
   float* cells = table.row(0);
-  for (size_t at = 0; at < rows * width; at += kLanes)
-    hn::StoreU(Bell(hn::LoadU(kD, cells + at) * rate), kD, cells + at);
-  std::vector<float> storage(2 * width, 1);
-  float* scales = storage.data();
-  float* sums = scales + width;
-  std::fill_n(masses, rows, 1);
-  for (int round = 0; round <= rounds; ++round) {
-    for (size_t i = 0; round > 0 && i < rows; ++i)
-      masses[i] = 1 / (RowTimes(cells + i * width, scales, width) + kSlack);
-    std::fill_n(sums, width, kSlack);
-    for (size_t i = 0; i < rows; ++i) {
-      const auto own = hn::Set(kD, masses[i]);
-      for (size_t j = 0; j < width; j += kLanes)
-        hn::StoreU(hn::MulAdd(own, hn::LoadU(kD, cells + i * width + j),
-                              hn::LoadU(kD, sums + j)),
-                   kD, sums + j);
+  for (size_t i = 0; i < rows; ++i) {
+    auto sum = hn::Zero(kD);
+    for (size_t at = i * width; at < (i + 1) * width; at += kLanes) {
+      const auto weight = Bell(hn::LoadU(kD, cells + at) * rate);
+      hn::StoreU(weight, kD, cells + at);
+      sum = sum + weight;
     }
-    for (size_t j = 0; j < width; ++j) scales[j] = 1 / sums[j];
+    masses[i] = both ? 1 / (hn::GetLane(hn::SumOfLanes(kD, sum)) + kSlack) : 1;
   }
+  std::vector<float> storage(width, kSlack);
+  float* scales = storage.data();
+  Multiply<float>({masses, 1, rows}, table, scales, 1);
+  for (float& scale : storage) scale = 1 / scale;
   for (size_t i = 0; i < rows; ++i) {
     float* row = cells + i * width;
     const auto own = hn::Set(kD, masses[i]);
@@ -143,7 +137,7 @@ float SoftPairs::Measure(const Matrix<float>& moved, size_t dimensions) {
 
 void SoftPairs::Weigh(float temperature, bool both) {
   HWY_DYNAMIC_DISPATCH(Balance)
-  (temperature, both ? 1 : 0, table_, masses_.data());
+  (temperature, both, table_, masses_.data());
 }
 
 const Matrix<float>& SoftPairs::Pull() {

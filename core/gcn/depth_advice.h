@@ -5,12 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace graphinfo {
+#include "core/gcn/architecture.h"
 
-enum class Architecture {
-  kGcn,  // Weights and an activation in each layer, without skip links.
-  kSgc,  // Propagation, and then one linear layer.
-};
+namespace graphinfo {
 
 struct Advice {
   int best = 0;

@@ -279,6 +279,14 @@ Graph Graph::Permuted(std::span<const uint32_t> order) const {
   return other;
 }
 
+Graph Graph::Unweighted() const {
+  std::vector<uint32_t> order(size());
+  std::iota(order.begin(), order.end(), 0);
+  Graph plain = Permuted(order);
+  plain.weights_ = {};
+  return plain;
+}
+
 absl::Status Graph::CheckUndirected() const {
   if (!directed_) return absl::OkStatus();
   return Invalid(name_,

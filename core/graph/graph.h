@@ -69,6 +69,8 @@ class Graph {
   // The same graph, whose node i is this one's order[i].
   Graph Permuted(std::span<const uint32_t> order) const;
 
+  Graph Unweighted() const;
+
   absl::Status CheckNoNegativeWeights() const;
   absl::Status CheckUndirected() const;
   // `graph: the edge from "a" to "b"`

@@ -12,7 +12,7 @@ namespace graphinfo {
 
 struct HardBlocks {
   // A cell without pairs has the density of the whole graph.
-  HardBlocks(const BlockData& data, Assignments assignments, size_t blocks);
+  HardBlocks(const BlockData& data, Assignments own, size_t blocks);
 
   Assignments assignments;
   std::vector<double> sizes;

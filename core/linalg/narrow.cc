@@ -45,6 +45,9 @@ struct Tiles {
   HWY_INLINE void From(size_t row, size_t rows) const {
     for (; row + kRows <= rows; row += kRows) {
       size_t column = 0;
+      // So few rows would leave the multiplier waiting on its own results.
+      for (; kRows < 4 && column + 4 * kLanes <= width; column += 4 * kLanes)
+        Tile<(kRows < 4 ? kRows : 1), 4>(row, column);
       for (; column + 2 * kLanes <= width; column += 2 * kLanes)
         Tile<kRows, 2>(row, column);
       if (column < width) Tile<kRows, 1>(row, column);

@@ -18,18 +18,19 @@ absl::StatusOr<std::array<double, kProbes>> Sums(size_t rows, Term term,
                                                  const Context& context) {
   constexpr size_t kRows = 256;  // Few enough to sum in single precision.
   std::vector<Floats> parts(rows / kRows + 1);
-  RETURN_IF_ERROR(
-      context.ParallelEach(parts.size(), kRows * kProbes, [&](size_t part) {
-        const Term own = term;
-        Floats sums{};
-        for (size_t i = part * kRows; i < std::min(rows, (part + 1) * kRows);
-             ++i) {
+  const auto sum_part = [&](size_t part) {
+    const Term own = term;
+    Floats sums{};
+    for (size_t i = part * kRows; i < std::min(rows, (part + 1) * kRows); ++i) {
+#ifndef __clang__
 #pragma GCC ivdep
-          for (size_t p = 0; p < kProbes; ++p)
-            sums[p] += own(i * kProbes + p, p);
-        }
-        parts[part] = sums;
-      }));
+#endif
+      for (size_t p = 0; p < kProbes; ++p) sums[p] += own(i * kProbes + p, p);
+    }
+    parts[part] = sums;
+  };
+  RETURN_IF_ERROR(
+      context.ParallelEach(parts.size(), kRows * kProbes, sum_part));
   std::array<double, kProbes> totals{};
   for (const Floats& part : parts) {
     for (size_t p = 0; p < kProbes; ++p) totals[p] += part[p];

@@ -41,6 +41,7 @@ double DotOf(std::span<const double> a, std::span<const double> b) {
                              a.size());
 }
 void ExpOfDoubles(std::span<double> values) { Transform<true>(values); }
+void ExpOfFloats(std::span<float> values) { Transform<true>(values); }
 void TanhOfDoubles(std::span<double> values) { Transform<false>(values); }
 void TanhOfFloats(std::span<float> values) { Transform<false>(values); }
 
@@ -52,6 +53,7 @@ namespace graphinfo {
 
 HWY_EXPORT(DotOf);
 HWY_EXPORT(ExpOfDoubles);
+HWY_EXPORT(ExpOfFloats);
 HWY_EXPORT(TanhOfDoubles);
 HWY_EXPORT(TanhOfFloats);
 
@@ -61,6 +63,7 @@ double Dot(std::span<const double> a, std::span<const double> b) {
 void Exp(std::span<double> values) {
   HWY_DYNAMIC_DISPATCH(ExpOfDoubles)(values);
 }
+void Exp(std::span<float> values) { HWY_DYNAMIC_DISPATCH(ExpOfFloats)(values); }
 void Tanh(std::span<double> values) {
   HWY_DYNAMIC_DISPATCH(TanhOfDoubles)(values);
 }

@@ -8,8 +8,9 @@
 namespace graphinfo {
 
 double Dot(std::span<const double> a, std::span<const double> b);
-// Raises e to each value, which must be below 700.
+// Raises e to each value, which must be below 700, or 88 for floats.
 void Exp(std::span<double> values);
+void Exp(std::span<float> values);
 void Tanh(std::span<double> values);
 void Tanh(std::span<float> values);
 // In ascending order. No value may be NaN.

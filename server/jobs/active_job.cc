@@ -11,6 +11,9 @@ namespace {
 constexpr int kMaxStrikes = 20;
 constexpr int kOwnStrikes = 7;
 
+// With more, the count of finished rows is progress enough.
+constexpr int kFewRows = 64;
+
 // Rows for one transaction.
 constexpr size_t kBatchBytes = 1 << 20;
 
@@ -200,10 +203,20 @@ v1::Job ActiveJob::Outlook() const {
   if (!start_) return outlook;
   outlook.set_state(v1::JOB_STATE_RUNNING);
   const v1::Job& job = stored_.job;
-  if (const int done = job.finished_rows() - rows_at_start_; done > 0) {
+  double begun = 0;
+  for (const int task :
+       job.rows() <= kFewRows ? folder_.Tasks() : std::vector<int>()) {
+    const Bookmark at = folder_.ReadBookmark(task).value_or(Bookmark());
+    if (at.step >= 0 && at.step < std::ssize(finished_) && !finished_[at.step])
+      begun += at.progress;
+  }
+  const double reached =
+      std::min<double>(job.finished_rows() + begun, job.rows());
+  if (begun > 0) outlook.set_progress(reached / job.rows());
+  if (const double done = reached - rows_at_start_; done > 0) {
     outlook.set_seconds_left(
         std::chrono::duration<double>(Clock::now() - *start_).count() *
-        (job.rows() - job.finished_rows()) / done);
+        (job.rows() - reached) / done);
   }
   return outlook;
 }

@@ -20,6 +20,7 @@ struct Bookmark {
 
   int32_t step = kNoStep;  // Being computed.
   int32_t published = 0;   // The count of the task's steps in result files.
+  float progress = 0;      // Within the step, where its method tells.
 };
 
 // All that passes between the server and the workers of one job. It holds

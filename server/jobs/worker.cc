@@ -29,7 +29,16 @@ class Outbox {
   absl::Status Begin(int32_t step) {
     const std::lock_guard lock(mutex_);
     bookmark_.step = step;
+    bookmark_.progress = 0;
     return WorkFolder::WriteBookmark(bookmark_file_, bookmark_);
+  }
+
+  // By whole percents. Failing to say so is no failure of the step.
+  void Advance(double share) {
+    const std::lock_guard lock(mutex_);
+    if (share < bookmark_.progress + 0.01) return;
+    bookmark_.progress = static_cast<float>(share);
+    WorkFolder::WriteBookmark(bookmark_file_, bookmark_).IgnoreError();
   }
 
   absl::Status Add(const v1::JobRow& row) {
@@ -74,6 +83,7 @@ struct Task {
       v1::JobRow row;
       row.set_row(sweep.RowOf(step));
       Context context;
+      context.set_listener([this](double share) { outbox->Advance(share); });
       const auto response =
           Run(sweep.method(), sweep.RequestAt(row.row()), caller, context);
       if (response.ok()) {

@@ -132,6 +132,13 @@ class Call {
             ShortName(*pb::GetEnumDescriptor<Wire>()->FindValueByNumber(wire)));
     }
   }
+  // The same, where T lists the values in the enum's order.
+  template <typename Wire, typename T>
+  void ReadInOrder(const char* field, Wire value, T& option) {
+    if (value != 0) option = static_cast<T>(value - 1);
+    Record(field, ShortName(*pb::GetEnumDescriptor<Wire>()->value(
+                      static_cast<int>(option) + 1)));
+  }
   void Read(const char* field, v1::Norm value, Norm& option);
 
   void Record(const char* field, std::string value);

@@ -42,11 +42,8 @@ MeasureOptions ReadOptions(const char* field, const Request& request,
   if (options.measure == Measure::kQuantumJensenShannon)
     call.Read("beta", request.has_beta(), request.beta(), options.beta);
   if (options.measure == Measure::kNetLsd)
-    call.Read("normalization", request.normalization(),
-              {{v1::HEAT_NORMALIZATION_NONE, HeatScale::kNone},
-               {v1::HEAT_NORMALIZATION_EMPTY, HeatScale::kEmpty},
-               {v1::HEAT_NORMALIZATION_COMPLETE, HeatScale::kComplete}},
-              options.heat_scale);
+    call.ReadInOrder("normalization", request.normalization(),
+                     options.heat_scale);
   options.information.dimensions =
       IfGiven(request.has_dimensions(), request.dimensions());
   if (request.has_dimensions()) call.Record("dimensions", request.dimensions());

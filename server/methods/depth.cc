@@ -230,6 +230,10 @@ absl::StatusOr<v1::DepthProfileResponse> RunDepthProfile(
                        .seed = request.seed()};
   call.Record("normalize_rows", options.normalize_rows);
   call.Read("depths", request.depths(), options.depths);
+  if (request.architecture() > v1::ARCHITECTURE_SGC)
+    return Invalid(
+        "architecture: must be gcn or sgc here; sweep TrainNodeClassifier for "
+        "another");
   call.Read("architecture", request.architecture(),
             {{v1::ARCHITECTURE_GCN, Architecture::kGcn},
              {v1::ARCHITECTURE_SGC, Architecture::kSgc}},

@@ -135,14 +135,7 @@ absl::StatusOr<v1::EmbedGraphResponse> RunEmbedGraph(
   EmbedOptions options{
       .dimensions = IfGiven(request.has_dimensions(), request.dimensions()),
       .seed = request.seed()};
-  call.Read("kind", request.kind(),
-            {{v1::EMBEDDING_KIND_COMMUTE_TIME, EmbeddingKind::kCommuteTime},
-             {v1::EMBEDDING_KIND_LAPLACIAN_EIGENMAP,
-              EmbeddingKind::kLaplacianEigenmap},
-             {v1::EMBEDDING_KIND_DIFFUSION_MAP, EmbeddingKind::kDiffusionMap},
-             {v1::EMBEDDING_KIND_HEAT_KERNEL, EmbeddingKind::kHeatKernel},
-             {v1::EMBEDDING_KIND_ISOMAP, EmbeddingKind::kIsomap}},
-            options.kind);
+  call.ReadInOrder("kind", request.kind(), options.kind);
   if (request.has_coordinates()) return Invert(request, call);
   call.Read("time", request.has_time(), request.time(), options.time);
   ASSIGN_OR_RETURN(const Graph graph,
@@ -276,10 +269,7 @@ absl::StatusOr<InformationResponse> RunGraphMutualInformation(
   GraphInformationOptions options{
       .dimensions = IfGiven(request.has_dimensions(), request.dimensions()),
       .seed = request.seed()};
-  call.Read("reference", request.reference(),
-            {{v1::COPULA_REFERENCE_INDEPENDENT, CopulaReference::kIndependent},
-             {v1::COPULA_REFERENCE_EMPIRICAL, CopulaReference::kEmpirical}},
-            options.reference);
+  call.ReadInOrder("reference", request.reference(), options.reference);
   call.Read("alpha", request.has_alpha(), request.alpha(), options.alpha);
   call.Read("k", request.has_k(), request.k(), options.k);
   call.Read("permutations", request.has_permutations(), request.permutations(),

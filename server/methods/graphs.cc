@@ -114,7 +114,11 @@ absl::StatusOr<Graph> ReadGraph(const std::string& field,
   if (graph.has_nodes() || !ids.empty())
     RETURN_IF_ERROR(
         FollowNodeList(field, std::move(ids), edges, call.context()));
-  if (graph.has_weights()) {
+  if (!needs.other_weights.empty()) {
+    if (2 * needs.other_weights.size() != edges.ends.size())
+      return Invalid(field, ": has ", edges.ends.size() / 2, " edges");
+    edges.weights = needs.other_weights;
+  } else if (graph.has_weights()) {
     const std::string name = field + ".weights";
     ASSIGN_OR_RETURN(const Points weights,
                      call.ReadPoints(name.c_str(), graph.weights()));
@@ -126,25 +130,32 @@ absl::StatusOr<Graph> ReadGraph(const std::string& field,
   }
   std::vector<double> weights;
   Simplify(field, needs, edges, weights, call.context());
-  return Graph::Make(field, std::move(edges),
-                     {IfGiven(graph.has_directed(), graph.directed()),
-                      graph.matrix(), graph.sum_repeats() && needs.weights},
-                     call.context());
+  return Graph::Make(
+      field, std::move(edges),
+      {IfGiven(graph.has_directed(), graph.directed()), graph.matrix(),
+       graph.sum_repeats() && needs.weights && needs.other_weights.empty()},
+      call.context());
 }
 
 absl::StatusOr<std::vector<Graph>> ReadGraphs(
     const std::string& field, const pb::RepeatedPtrField<v1::Graph>& graphs,
     Call& call, const GraphNeeds& needs) {
-  std::vector<Graph> all;
-  std::map<std::string, std::pair<std::string, int>> warnings;
-  for (const v1::Graph& graph : graphs) {
+  std::vector<Graph> all(graphs.size());
+  std::vector<std::vector<Warning>> of_each(all.size());
+  RETURN_IF_ERROR(call.context().ParallelTry(all.size(), [&](size_t g) {
+    const v1::Graph& graph = graphs[static_cast<int>(g)];
     Context context(&call.context());
     Call own = call.Scratch(context);
     const std::string name = graph.name().empty()
-                                 ? absl::StrCat(field, ".", all.size())
+                                 ? absl::StrCat(field, ".", g)
                                  : absl::StrCat(field, "[", graph.name(), "]");
-    ASSIGN_OR_RETURN(all.emplace_back(), ReadGraph(name, graph, own, needs));
-    for (const auto& [code, message] : context.warnings())
+    ASSIGN_OR_RETURN(all[g], ReadGraph(name, graph, own, needs));
+    of_each[g] = context.warnings();
+    return absl::OkStatus();
+  }));
+  std::map<std::string, std::pair<std::string, int>> warnings;
+  for (const std::vector<Warning>& some : of_each) {
+    for (const auto& [code, message] : some)
       ++warnings.try_emplace(code, message, -1).first->second.second;
   }
   // One warning of each kind, however many graphs have it.

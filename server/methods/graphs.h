@@ -16,6 +16,8 @@ struct GraphNeeds {
   bool weights = true;
   // These may show nodes that have no edges.
   std::vector<NodeTable> tables = {};
+  // In place of its own, one for each row of the edges.
+  std::span<const double> other_weights = {};
 };
 inline const GraphNeeds kSimple = {.loops = false, .weights = false};
 

@@ -57,5 +57,7 @@ std::vector<Method> GraphonMethods();
 std::vector<Method> GoodnessMethods();
 std::vector<Method> GraphInformationMethods();
 std::vector<Method> ComparisonMethods();
+std::vector<Method> TrainingMethods();
+std::vector<Method> TopologyMethods();
 
 }  // namespace graphinfo

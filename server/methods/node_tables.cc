@@ -80,7 +80,8 @@ std::vector<std::string> CountedNodes(std::span<const std::string> ids,
   return all;
 }
 
-// The row of each node; empty if they are in order.
+}  // namespace
+
 absl::StatusOr<std::vector<uint32_t>> RowsOf(const RowOwners& owners,
                                              const NodeTable& table,
                                              size_t rows, bool partial,
@@ -126,6 +127,8 @@ absl::StatusOr<std::vector<uint32_t>> RowsOf(const RowOwners& owners,
   return std::move(match.rows);
 }
 
+namespace {
+
 // A first column of ids would be taken for data, and its order ignored.
 absl::Status CheckHoldsNoIds(const RowOwners& owners, const Points& x) {
   if (x.dimensions() < 2 || x.size() < 10) return absl::OkStatus();
@@ -145,6 +148,8 @@ absl::Status CheckHoldsNoIds(const RowOwners& owners, const Points& x) {
                  " holds the ids of the nodes; name it node or id, or if it is "
                  "data, put it later");
 }
+
+}  // namespace
 
 absl::StatusOr<std::vector<Role>> ReadRoles(const RowOwners& owners,
                                             const NodeTable& table,
@@ -168,8 +173,6 @@ absl::StatusOr<std::vector<Role>> ReadRoles(const RowOwners& owners,
   for (const uint32_t code : split.of_row) roles.push_back(meanings[code]);
   return roles;
 }
-
-}  // namespace
 
 RowOwners::RowOwners(const Graph& graph)
     : whole(graph.name()),
@@ -327,7 +330,8 @@ absl::StatusOr<NodeLabels> ReadNodeLabels(const RowOwners& owners,
 }
 
 absl::StatusOr<v1::Array> WriteNodeIds(const RowOwners& owners, Call& call,
-                                       std::span<const uint32_t> some) {
+                                       std::span<const uint32_t> some,
+                                       size_t columns) {
   const auto id = [&](size_t i) {
     return owners.id(some.empty() ? i : some[i]);
   };
@@ -338,8 +342,14 @@ absl::StatusOr<v1::Array> WriteNodeIds(const RowOwners& owners, Call& call,
     numbers[i] = number.value_or(0);
     if (!number && whole) whole = false;
   }));
-  return whole ? call.Write<int32_t>(numbers)
-               : call.WriteTexts(numbers.size(), id);
+  if (whole) return call.Write<int32_t>(numbers, columns);
+  ASSIGN_OR_RETURN(v1::Array texts, call.WriteTexts(numbers.size(), id));
+  if (columns > 0 && !texts.strings().empty()) {
+    texts.clear_shape();
+    texts.add_shape(static_cast<int32_t>(numbers.size() / columns));
+    texts.add_shape(static_cast<int32_t>(columns));
+  }
+  return texts;
 }
 
 }  // namespace graphinfo

@@ -27,6 +27,8 @@ struct RowOwners {
   // NOLINTNEXTLINE(google-explicit-constructor): a view of the graph's nodes.
   RowOwners(const Graph& graph);
   explicit RowOwners(const pb::RepeatedPtrField<v1::Graph>& graphs);
+  RowOwners(size_t size, std::function<std::string(size_t)> id)
+      : size(size), id(std::move(id)) {}
 
   std::string whole;
   std::string kind;  // "node" or "graph"
@@ -41,6 +43,13 @@ absl::StatusOr<std::vector<std::string>> NodesOfTables(
     std::span<const std::string> ids, std::span<const NodeTable> tables,
     Call& call);
 
+// The row of each owner, in a table of so many; empty if they are in order.
+// With `partial`, an owner may have none.
+absl::StatusOr<std::vector<uint32_t>> RowsOf(const RowOwners& owners,
+                                             const NodeTable& table,
+                                             size_t rows, bool partial,
+                                             Call& call);
+
 // In the order of the nodes. The views last as long as the call.
 absl::StatusOr<Points> ReadNodePoints(const RowOwners& owners,
                                       const NodeTable& table, Call& call);
@@ -52,12 +61,16 @@ const float* NodeFloats(const RowOwners& owners, const NodeTable& table,
 // With the name "" for those that have none.
 absl::StatusOr<Labels> ReadByNode(const RowOwners& owners,
                                   const NodeTable& table, Call& call);
+absl::StatusOr<std::vector<Role>> ReadRoles(const RowOwners& owners,
+                                            const NodeTable& table, Call& call);
 absl::StatusOr<NodeLabels> ReadNodeLabels(const RowOwners& owners,
                                           const NodeTable& labels,
                                           const NodeTable& split, Call& call);
 
-// Of all the nodes, or of some. As integers, if all of them are.
+// Of all the nodes, or of some. As integers, if all of them are. Text past the
+// size of a reply has no columns.
 absl::StatusOr<v1::Array> WriteNodeIds(const RowOwners& owners, Call& call,
-                                       std::span<const uint32_t> some = {});
+                                       std::span<const uint32_t> some = {},
+                                       size_t columns = 0);
 
 }  // namespace graphinfo

@@ -49,7 +49,7 @@ std::span<const Method> Registry() {
          {SpatialMethods, InformationMethods, DependenceMethods, PathMethods,
           ModelMethods, FilterMethods, DepthMethods, LimitMethods,
           GraphonMethods, GoodnessMethods, GraphInformationMethods,
-          ComparisonMethods}) {
+          ComparisonMethods, TrainingMethods, TopologyMethods}) {
       for (Method& method : family()) all->push_back(std::move(method));
     }
     return all;

@@ -16,6 +16,7 @@ import paths
 import service
 import suite
 import sweeps
+import training
 from report import Settings
 
 
@@ -30,7 +31,7 @@ def main() -> int:
     print("| Case | Measured | Target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(arguments.build, Path(scratch), arguments.seed)
-        groups = [kernels, estimators, paths, graphs, graphons, comparison]
+        groups = [kernels, estimators, paths, graphs, graphons, comparison, training]
         groups += [service, sweeps, clients, suite]
         for name, run in (case for group in groups for case in group.benchmarks()):
             if re.search(arguments.pattern, name):

@@ -11,7 +11,7 @@ from google.protobuf.descriptor_pb2 import FieldDescriptorProto, FileDescriptorS
 # Field numbers within descriptor.proto, which make the paths of comments.
 MESSAGE, ENUM, SERVICE, MEMBER = 4, 5, 6, 2
 # Messages of a response that a request takes back.
-REUSABLE = "Graph", "GraphModel"
+REUSABLE = "Graph", "GraphModel", "TrainedModel"
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,15 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 from numpy.typing import NDArray
 
+from .models import Model
 from .results import Fields, Result
 
 # An array, a list, a pandas or scipy.sparse table, or a Sample to draw.
 ArrayInput: TypeAlias = Any
 # A NetworkX graph, an adjacency matrix, an edge list, a Graph, or a GraphSample to draw.
 GraphInput: TypeAlias = Any
+# A list of those, a dict of them by name, or a table of edges with a column "graph".
+GraphsInput: TypeAlias = Any
 '''
 SCALARS = {"double": "float", "bool": "bool", "string": "str", "bytes": "bytes"}
 
@@ -63,8 +66,10 @@ class PythonApi:
             name = "ArrayInput"
         if field.type in REUSABLE and not given:
             name = "Fields"
+        if field.type == "TrainedModel":
+            name = "Model"
         if field.repeated and field.type == "Graph":
-            return f"Sequence[{name}]"
+            return "GraphsInput"
         if field.repeated:
             return f"{name} | Sequence[{name}] | NDArray[Any]" if given else f"list[{name}]"
         return name

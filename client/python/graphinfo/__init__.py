@@ -16,6 +16,7 @@ from .errors import (
     TimedOut,
 )
 from .jobs import Job, JobStatus
+from .models import Model
 from .results import Result
 from .scoring import mutual_info_classif, mutual_info_regression
 
@@ -28,6 +29,7 @@ __all__ = [
     "Job",
     "JobStatus",
     "LimitExceeded",
+    "Model",
     "Result",
     "ServerUnavailable",
     "TimedOut",

@@ -6,12 +6,15 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 from numpy.typing import NDArray
 
+from .models import Model
 from .results import Fields, Result
 
 # An array, a list, a pandas or scipy.sparse table, or a Sample to draw.
 ArrayInput: TypeAlias = Any
 # A NetworkX graph, an adjacency matrix, an edge list, a Graph, or a GraphSample to draw.
 GraphInput: TypeAlias = Any
+# A list of those, a dict of them by name, or a table of edges with a column "graph".
+GraphsInput: TypeAlias = Any
 
 
 class Mixture(TypedDict, total=False):
@@ -212,6 +215,73 @@ class PairValues(TypedDict, total=False):
     """The ids of the two nodes of each row: [rows, 2]. """
 
 
+class SparseTable(TypedDict, total=False):
+    """A table in compressed sparse rows. Our clients make one of a SciPy matrix or a Matrix
+    Market file."""
+
+    counts: ArrayInput
+    """The entries in each row. Its row_names are those of the table. """
+    columns: ArrayInput
+    """The column of each entry, from 0, ascending within a row. """
+    values: ArrayInput
+    """The value of each entry. """
+    width: int
+    """The number of columns. """
+
+
+class TrainedModel(TypedDict, total=False):
+    """All that Predict needs. Keep it whole: every later release reads it."""
+
+    format: int
+    """The version of this message, which is 1. """
+    task: Literal["nodes", "graphs", "links"]
+    """What it is for. """
+    target: Literal["class", "labels", "number"]
+    """What it predicts. """
+    classes: str | Sequence[str] | NDArray[Any]
+    """Their names. """
+    architecture: Literal[
+        "gcn", "sgc", "chebnet", "gln", "agnn", "tagcn", "structural", "gae", "vgae"
+    ]
+    """As in training. """
+    layers: int
+    """As in training. """
+    hidden: int
+    """As in training. """
+    order: int
+    """As in training. """
+    links: Literal["none", "residual", "dense"]
+    """As in training. """
+    dimensions: int
+    """As in training. """
+    radius: int
+    """As in training. """
+    pooling: Literal["sum", "mean", "coarsen"]
+    """As in training. """
+    seed: int
+    """As in training. """
+    directed: bool
+    """Whether each way of the edges has weights of its own. """
+    gain: float
+    """The factor of a sum over nodes, or of the two-hop counts. """
+    target_shift: float
+    """A number is this plus target_scale times the output. """
+    target_scale: float
+    """See target_shift. """
+    feature_names: str | Sequence[str] | NDArray[Any]
+    """Those of the columns, if they had any. """
+    feature_shifts: ArrayInput
+    """A feature is used less this. """
+    feature_scales: ArrayInput
+    """And then times this. """
+    row_norm: int
+    """If 1 or 2, each row is then divided by that norm. """
+    vocabulary: ArrayInput
+    """Hashes of the colours, or of the ids of nodes without features. """
+    weights: ArrayInput
+    """Layer by layer, each row by row. """
+
+
 @dataclass(frozen=True)
 class Warning:
     """Something to know before relying on a result."""
@@ -292,6 +362,18 @@ class Path:
     """Its points, from source to target; none if there is no way. """
     rows: NDArray[Any] | None
     """In a graph, the row of x of each point; -1 for an end that is no row. """
+
+
+@dataclass(frozen=True)
+class History:
+    """What happened in each epoch."""
+
+    training_loss: NDArray[Any]
+    """With dropout, and without weight decay. """
+    validation_loss: NDArray[Any]
+    """After the epoch. """
+    validation_score: NDArray[Any]
+    """Accuracy; or micro F1 for many labels, R^2 for numbers, and AUC for links. """
 
 
 @dataclass(repr=False, eq=False)
@@ -704,7 +786,9 @@ class DepthProfileResult(Result):
     """At most four depths to try. """
     best_depth: int
     """The first to try. """
-    architecture: Literal["gcn", "sgc"]
+    architecture: Literal[
+        "gcn", "sgc", "chebnet", "gln", "agnn", "tagcn", "structural", "gae", "vgae"
+    ]
     """What they are for. """
     reason: str
     """Why those. """
@@ -996,14 +1080,14 @@ class GraphEntropyResult(Result):
 class EmbedGraphResult(Result):
     """The result of Client.embed_graph."""
 
-    coordinates: NDArray[Any]
-    """A row for each node. Every component is centred on the origin. """
-    nodes: NDArray[Any]
-    """The id of each. """
     eigenvalues: NDArray[Any]
     """Of each axis. """
     eigenvalue_gap: float | None
     """From the last to the next. Near 0, the last axis is arbitrary. """
+    nodes: NDArray[Any]
+    """The id of each node. """
+    coordinates: NDArray[Any]
+    """Its point. Every component is centred on the origin. """
     graph: Fields
     """From the inverse. Its nodes are the rows, from 0, and the largest weight of each
     component is 1. """
@@ -1064,13 +1148,169 @@ class CompareGraphsResult(Result):
     """With labels: how often the nearest other graph is of the same class. """
     is_distance: bool
     """Whether the matrix is smaller for graphs that are more alike. """
-    matrix: NDArray[Any]
-    """A row and a column for each graph. """
-    names: NDArray[Any]
-    """The name of each, or its place from 0. """
     recall: NDArray[Any]
     """With labels: the mean share of a graph's class that is among its nearest 1, 2 and so on.
     Tied graphs share their ranks. """
+    names: NDArray[Any]
+    """The name of each graph, or its place from 0. """
+    matrix: NDArray[Any]
+    """A row and a column for each. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class TrainNodeClassifierResult(Result):
+    """The result of Client.train_node_classifier."""
+
+    test_accuracy: float | None
+    """The share of the test nodes that are right; also their micro F1. """
+    test_macro_f1: float | None
+    """The mean F1 of the classes. """
+    validation_accuracy: float | None
+    """Choose settings by this, and not by the test. """
+    test_r2: float | None
+    """Of regression: the share of the variance explained. """
+    test_rmse: float | None
+    """Of regression, in the unit of the labels. """
+    validation_r2: float | None
+    """Of regression. """
+    best_epoch: int
+    """The one that the model is from, counting from 1. """
+    classes: list[str]
+    """Their names. """
+    nodes: NDArray[Any]
+    """The id of each node, labelled or not. """
+    predictions: NDArray[Any]
+    """Its class or number. """
+    probabilities: NDArray[Any]
+    """A column for each class. """
+    split: NDArray[Any]
+    """What it was used for. """
+    attention: Fields
+    """Of agnn's last layer: a weight is the share that its source takes of its target. """
+    history: History
+    """The learning curves. """
+    model: Model
+    """For Predict. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class TrainGraphClassifierResult(Result):
+    """The result of Client.train_graph_classifier."""
+
+    test_accuracy: float | None
+    """The share of the test graphs with every label right. """
+    test_micro_f1: float | None
+    """Over all the decisions on a graph and a class. """
+    test_micro_precision: float | None
+    """Likewise. """
+    test_micro_recall: float | None
+    """Likewise. """
+    test_macro_f1: float | None
+    """The mean F1 of the classes that occur or are predicted. """
+    validation_accuracy: float | None
+    """Choose settings by this, and not by the test. """
+    validation_micro_f1: float | None
+    """Or by this. """
+    best_epoch: int
+    """The one that the model is from, counting from 1. """
+    classes: list[str]
+    """Their names. """
+    names: NDArray[Any]
+    """The name of each graph, or its place from 0. """
+    predictions: NDArray[Any]
+    """Its class, or a 0 or 1 for each. """
+    probabilities: NDArray[Any]
+    """A column for each class. """
+    split: NDArray[Any]
+    """What it was used for. """
+    history: History
+    """The learning curves. """
+    model: Model
+    """For Predict. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class TrainLinkPredictorResult(Result):
+    """The result of Client.train_link_predictor."""
+
+    test_auc: float | None
+    """The chance that a held-out edge scores above a pair without one. """
+    test_average_precision: float | None
+    """Over the same pairs. """
+    validation_auc: float | None
+    """Choose settings by this, and not by the test. """
+    best_epoch: int
+    """The one that the model is from, counting from 1. """
+    test_pairs: NDArray[Any]
+    """Two rows of the embedding for each test edge, and then for as many other pairs. """
+    nodes: NDArray[Any]
+    """The id of each node. """
+    embedding: NDArray[Any]
+    """Its row, from the training edges alone. """
+    history: History
+    """The learning curves. """
+    model: Model
+    """For Predict. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class PredictResult(Result):
+    """The result of Client.predict."""
+
+    classes: list[str]
+    """Their names. """
+    nodes: NDArray[Any]
+    """The id of each node. """
+    names: NDArray[Any]
+    """Or the name of each graph. """
+    pairs: NDArray[Any]
+    """Or the ids of each pair. """
+    predictions: NDArray[Any]
+    """As in training. For a pair, a score from 0 to 1, which is its chance only if half of such
+    pairs are links. """
+    probabilities: NDArray[Any]
+    """A column for each class. """
+    attention: Fields
+    """Of agnn's last layer: a weight is the share that its source takes of its target. """
+    warnings: list[Warning]
+    """What to know before relying on the result. """
+    provenance: Provenance
+    """How the result was made. """
+
+
+@dataclass(repr=False, eq=False)
+class InferTopologyResult(Result):
+    """The result of Client.infer_topology."""
+
+    num_edges: int
+    """In adjacency. """
+    residual: float
+    """The share of the weights, in norm, that the eigenvectors cannot give. """
+    eigenvalue_gap: float
+    """The least between two of the covariance, over the largest. Near 0, their eigenvectors say
+    little. """
+    adjacency: NDArray[Any]
+    """The weights that reach the threshold. The scale is unknown, so the largest is 1. """
+    weights: NDArray[Any]
+    """All of them. """
+    baseline: NDArray[Any]
+    """For comparison: the covariances' moduli that reach the threshold, or 0.3. """
     warnings: list[Warning]
     """What to know before relying on the result. """
     provenance: Provenance
@@ -1539,8 +1779,8 @@ class Methods:
         depths: int | Sequence[int] | NDArray[Any] | None = None,
         num_graphs: int | None = None,
         tau: float | None = None,
-        graphs0: Sequence[GraphInput] | None = None,
-        graphs1: Sequence[GraphInput] | None = None,
+        graphs0: GraphsInput | None = None,
+        graphs1: GraphsInput | None = None,
         activation: Literal["identity", "tanh", "relu"] | None = None,
         weights: ArrayInput | None = None,
         weight_spread: float | None = None,
@@ -1581,7 +1821,10 @@ class Methods:
         split: ArrayInput | None = None,
         *,
         depths: int | Sequence[int] | NDArray[Any] | None = None,
-        architecture: Literal["gcn", "sgc"] | None = None,
+        architecture: Literal[
+            "gcn", "sgc", "chebnet", "gln", "agnn", "tagcn", "structural", "gae", "vgae"
+        ]
+        | None = None,
         self_loops: bool | None = None,
         normalize_rows: bool | None = None,
         tolerance: float | None = None,
@@ -1600,6 +1843,14 @@ class Methods:
             architecture: What to recommend depths for. Default: gcn.
                 "gcn": Weights and an activation in each layer.
                 "sgc": Propagation, and then one linear layer.
+                "chebnet": Filters of Chebyshev polynomials.
+                "gln": The graph linear network: sgc with its weights in two factors.
+                "agnn": Means over the neighbours, by attention to the cosine of their rows.
+                "tagcn": Filters of powers of the normalised adjacency.
+                "structural": Reads two-hop neighbourhoods, so it needs no features to learn
+                    roles.
+                "gae": The graph autoencoder, for links.
+                "vgae": The variational one.
             self_loops: Add a loop to each node that has none, as a GCN does. Default: true.
             normalize_rows: Divide each row of the features by the sum of its sizes. Default:
                 false.
@@ -1969,7 +2220,7 @@ class Methods:
 
     def compare_graphs(
         self,
-        graphs: Sequence[GraphInput],
+        graphs: GraphsInput,
         *,
         measure: Literal[
             "similarity",
@@ -2018,4 +2269,253 @@ class Methods:
             seed: The seed of every random choice.
         """
         result: CompareGraphsResult = self._call("CompareGraphs", locals())
+        return result
+
+    def train_node_classifier(
+        self,
+        graph: GraphInput,
+        features: ArrayInput | None = None,
+        labels: ArrayInput | None = None,
+        split: ArrayInput | None = None,
+        sparse_features: SparseTable | None = None,
+        *,
+        architecture: Literal[
+            "gcn", "sgc", "chebnet", "gln", "agnn", "tagcn", "structural", "gae", "vgae"
+        ]
+        | None = None,
+        layers: int | None = None,
+        hidden: int | None = None,
+        order: int | None = None,
+        links: Literal["none", "residual", "dense"] | None = None,
+        regression: bool | None = None,
+        dropout: float | None = None,
+        input_dropout: float | None = None,
+        weight_dropout: float | None = None,
+        hop_dropout: float | None = None,
+        epochs: int | None = None,
+        patience: int | None = None,
+        learning_rate: float | None = None,
+        weight_decay: float | None = None,
+        seed: int | None = None,
+    ) -> TrainNodeClassifierResult:
+        """Trains a graph network to predict the classes or numbers of nodes.
+
+        Args:
+            graph: No weight may be negative, and loops change nothing.
+            features: Optional: a row for each node. Without them, nodes are known by their ids,
+                or to a structural network by their neighbourhoods.
+            labels: The class or number of each node; empty, or NaN, for none.
+            split: Optional: train, val, test or none for each node. Without it, each class is
+                split 60, 20, 20 at random.
+            sparse_features: In place of features.
+            architecture: Any but gae and vgae. Default: gcn.
+                "gcn": Weights and an activation in each layer.
+                "sgc": Propagation, and then one linear layer.
+                "chebnet": Filters of Chebyshev polynomials.
+                "gln": The graph linear network: sgc with its weights in two factors.
+                "agnn": Means over the neighbours, by attention to the cosine of their rows.
+                "tagcn": Filters of powers of the normalised adjacency.
+                "structural": Reads two-hop neighbourhoods, so it needs no features to learn
+                    roles.
+                "gae": The graph autoencoder, for links.
+                "vgae": The variational one.
+            layers: The layers that propagate, up to 128. Default: 2.
+            hidden: The width of a hidden layer. If not given, twice the classes, from 16 to
+                256.
+            order: The degree of the filters of chebnet and tagcn, 2 if not given; or of
+                structural, 1.
+            links: For deep networks. Default: none.
+                "none": It reads only the last.
+                "residual": Its output, divided by the number of layers, is added to the last.
+                "dense": It reads them all, side by side.
+            regression: Whether the labels are numbers to predict. If not given: where some are
+                fractions, or over 50 whole numbers are mostly distinct.
+            dropout: The chance of dropping a hidden unit. If not given, 0.5, or 0 for
+                regression and structural.
+            input_dropout: That of dropping a feature. If not given, dropout, or 0 with under
+                100 features.
+            weight_dropout: That of dropping a filter's weight. Default: 0.
+            hop_dropout: That of dropping an edge from one hop. Default: 0.
+            epochs: The most passes over the data. Default: 500.
+            patience: Stop after this many epochs that are no better on the validation data; 0
+                is never. The best is kept. Default: 50.
+            learning_rate: Of Adam; 0.01 if not given, or 0.2 for sgc.
+            weight_decay: Times the weights, added to their gradient; 5e-4 if not given, or less
+                for the linear networks.
+            seed: The seed of every random choice.
+        """
+        result: TrainNodeClassifierResult = self._call("TrainNodeClassifier", locals())
+        return result
+
+    def train_graph_classifier(
+        self,
+        graphs: GraphsInput,
+        labels: ArrayInput | None = None,
+        graph_features: ArrayInput | None = None,
+        split: ArrayInput | None = None,
+        *,
+        architecture: Literal[
+            "gcn", "sgc", "chebnet", "gln", "agnn", "tagcn", "structural", "gae", "vgae"
+        ]
+        | None = None,
+        layers: int | None = None,
+        hidden: int | None = None,
+        order: int | None = None,
+        radius: int | None = None,
+        pooling: Literal["sum", "mean", "coarsen"] | None = None,
+        dropout: float | None = None,
+        batch_size: int | None = None,
+        epochs: int | None = None,
+        patience: int | None = None,
+        learning_rate: float | None = None,
+        weight_decay: float | None = None,
+        seed: int | None = None,
+    ) -> TrainGraphClassifierResult:
+        """Trains a graph network to classify whole graphs, such as molecules.
+
+        Args:
+            graphs: Undirected, with any node_labels and edge_labels. Without the first, a node
+                is known by its degree.
+            labels: The class of each graph, or empty. For many at once, join them with ";", or
+                give a column of 0 and 1 for each.
+            graph_features: Optional: a row for each graph.
+            split: Optional: train, val, test or none for each graph. Without it, the split is
+                80, 10, 10, with identical graphs together.
+            architecture: One of gcn, chebnet and tagcn. Default: gcn.
+                "gcn": Weights and an activation in each layer.
+                "sgc": Propagation, and then one linear layer.
+                "chebnet": Filters of Chebyshev polynomials.
+                "gln": The graph linear network: sgc with its weights in two factors.
+                "agnn": Means over the neighbours, by attention to the cosine of their rows.
+                "tagcn": Filters of powers of the normalised adjacency.
+                "structural": Reads two-hop neighbourhoods, so it needs no features to learn
+                    roles.
+                "gae": The graph autoencoder, for links.
+                "vgae": The variational one.
+            layers: The convolutions. Default: 2.
+            hidden: The width of the embedding and of each layer. Default: 48.
+            order: The degree of the filters of chebnet and tagcn. Default: 2.
+            radius: Of the Weisfeiler-Lehman colours, up to 8. Default: 2.
+            pooling: Which pooling. Default: sum.
+                "sum": Their sum.
+                "mean": Their mean, so that size does not count.
+                "coarsen": After each layer, the greater of each pair of nodes that Graclus
+                    matches; then the sum.
+            dropout: The chance of dropping a hidden unit. Default: 0.
+            batch_size: The most graphs in one step. Default: 64.
+            epochs: The most passes over the data. Default: 200.
+            patience: Stop after this many epochs that are no better on the validation data; 0
+                is never. The best is kept. Default: 20.
+            learning_rate: Of Adam. Default: 0.003.
+            weight_decay: Times the weights, added to their gradient. Default: 0.
+            seed: The seed of every random choice.
+        """
+        result: TrainGraphClassifierResult = self._call("TrainGraphClassifier", locals())
+        return result
+
+    def train_link_predictor(
+        self,
+        graph: GraphInput,
+        features: ArrayInput | None = None,
+        sparse_features: SparseTable | None = None,
+        *,
+        architecture: Literal[
+            "gcn", "sgc", "chebnet", "gln", "agnn", "tagcn", "structural", "gae", "vgae"
+        ]
+        | None = None,
+        layers: int | None = None,
+        hidden: int | None = None,
+        dimensions: int | None = None,
+        dropout: float | None = None,
+        validation_share: float | None = None,
+        test_share: float | None = None,
+        epochs: int | None = None,
+        patience: int | None = None,
+        learning_rate: float | None = None,
+        weight_decay: float | None = None,
+        seed: int | None = None,
+    ) -> TrainLinkPredictorResult:
+        """Trains a graph autoencoder to predict missing links.
+
+        Args:
+            graph: Undirected. No weight may be negative.
+            features: Optional: a row for each node. Without them, nodes are known by their ids.
+            sparse_features: In place of features.
+            architecture: Either gae or vgae. Default: vgae.
+                "gcn": Weights and an activation in each layer.
+                "sgc": Propagation, and then one linear layer.
+                "chebnet": Filters of Chebyshev polynomials.
+                "gln": The graph linear network: sgc with its weights in two factors.
+                "agnn": Means over the neighbours, by attention to the cosine of their rows.
+                "tagcn": Filters of powers of the normalised adjacency.
+                "structural": Reads two-hop neighbourhoods, so it needs no features to learn
+                    roles.
+                "gae": The graph autoencoder, for links.
+                "vgae": The variational one.
+            layers: Of the encoder. Default: 2.
+            hidden: The width of a hidden layer. Default: 32.
+            dimensions: Of the embedding. Default: 16.
+            dropout: The chance of dropping a hidden unit. Default: 0.2.
+            validation_share: Of the edges, held out with as many pairs that have none. Default:
+                0.05.
+            test_share: Likewise. Default: 0.1.
+            epochs: The most passes over the data. Default: 500.
+            patience: Stop after this many epochs that are no better on the validation data; 0
+                is never. The best is kept. Default: 50.
+            learning_rate: Of Adam. Default: 0.01.
+            weight_decay: Times the weights, added to their gradient. Default: 0.
+            seed: The seed of every random choice.
+        """
+        result: TrainLinkPredictorResult = self._call("TrainLinkPredictor", locals())
+        return result
+
+    def predict(
+        self,
+        model: Model | None = None,
+        graph: GraphInput | None = None,
+        features: ArrayInput | None = None,
+        sparse_features: SparseTable | None = None,
+        graphs: GraphsInput | None = None,
+        graph_features: ArrayInput | None = None,
+        pairs: ArrayInput | None = None,
+        *,
+        top: int | None = None,
+        seed: int | None = None,
+    ) -> PredictResult:
+        """Applies a trained model to new data.
+
+        Args:
+            model: From one of the training methods.
+            graph: For a model of nodes or links.
+            features: Of its nodes, if the model was trained with them.
+            sparse_features: In place of features.
+            graphs: For a model of graphs.
+            graph_features: Of those, if the model was trained with them.
+            pairs: For a model of links: the ids of the pairs to score, [pairs, 2].
+            top: Without pairs: how many of the likeliest missing links to list. Default: 100.
+            seed: The seed of every random choice.
+        """
+        result: PredictResult = self._call("Predict", locals())
+        return result
+
+    def infer_topology(
+        self,
+        signals: ArrayInput | None = None,
+        covariance: ArrayInput | None = None,
+        *,
+        num_signals: int | None = None,
+        threshold: float | None = None,
+        seed: int | None = None,
+    ) -> InferTopologyResult:
+        """Infers the graph behind signals on its nodes.
+
+        Args:
+            signals: A row for each signal, and a column for each of up to 1,000 nodes.
+            covariance: Or their covariance.
+            num_signals: Behind that covariance. If not given, it is taken as exact.
+            threshold: Weights below this share of the largest are no edges; 0.001 for an exact
+                covariance. Default: 0.3.
+            seed: The seed of every random choice.
+        """
+        result: InferTopologyResult = self._call("InferTopology", locals())
         return result

@@ -60,14 +60,17 @@ def _by_step(fields: dict[str, Any], arrays: list[str], step: str) -> pd.DataFra
         "block_counts",
         "edge_probabilities",
         "history",
-        "model.graphon.values",
     )
-    names = takewhile(lambda name: name not in others, arrays[arrays.index(step) + 1 :])
+    names = takewhile(
+        lambda name: name not in others and "." not in name, arrays[arrays.index(step) + 1 :]
+    )
     columns = {}
     for name in names:
         values = fields[name]
         parts: Any = range(values.shape[-1])
-        if step != "nodes":
+        if name == "probabilities" and "classes" in fields:
+            parts = fields["classes"]
+        elif step not in ("nodes", "names"):
             parts = ("lower", "upper") if "interval" in name else ("kernel", "positions", "signal")
         if values.ndim == 1:
             columns[name] = values
@@ -84,7 +87,7 @@ def to_frame(fields: dict[str, Any], inputs: dict[str, Table], name: str | None)
         return _frame(fields, inputs, name)
     if "travel_time" in fields:
         return _travel_times(fields)
-    for step in "depths", "sizes", "deformations", "motifs", "covariates", "nodes":
+    for step in "depths", "sizes", "deformations", "motifs", "covariates", "nodes", "names":
         if step in arrays:
             return _by_step(fields, arrays, step)
     if "graph.edges" in fields:

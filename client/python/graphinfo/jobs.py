@@ -33,6 +33,7 @@ class JobStatus:
     rows: int
     finished_rows: int
     failed_rows: int
+    progress: float  # From 0 to 1. Training counts its epochs.
     seconds_left: float | None
     note: str
     error: str
@@ -48,6 +49,7 @@ def status_of(job: Any) -> JobStatus:
         job.rows,
         job.finished_rows,
         job.failed_rows,
+        max(job.progress, job.finished_rows / job.rows),
         job.seconds_left if job.HasField("seconds_left") else None,
         job.note,
         job.failure.message,
@@ -126,7 +128,7 @@ class Job:
                     self._last = job
                     heard = float("inf")
                     bar.set_postfix_str(self._last.note, refresh=False)
-                    bar.update(self._last.finished_rows - bar.n)
+                    bar.update(max(job.finished_rows, round(job.progress * job.rows, 2)) - bar.n)
                 return
             except TimedOut:
                 raise TimedOut(f"job {self.id} goes on after {timeout} s") from None

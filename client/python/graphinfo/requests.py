@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import CODES, Table, check_aligned, is_instance, labels, numbers
+from .arrays import CODES, Table, check_aligned, is_instance, is_sparse, labels, numbers
 from .errors import InvalidInput
 from .graphs import graph_fields, named_graphs
 from .node_tables import node_table, pair_fields, warn_of_order, with_shared_ids
@@ -25,10 +25,15 @@ class Request:
         self._varied = varied
         self._alternatives: dict[int | None, list[tuple[str, str]]] = {}
         self._on_graph = bool({"graph", "graphs"} & {*self.message.DESCRIPTOR.fields_by_name})
+        if "sparse_features" in self.message.DESCRIPTOR.fields_by_name:
+            fields = _with_sparse(fields)
         self.fill(
             self.message, with_shared_ids(fields) if self._on_graph else _with_mask(fields), ""
         )
         own = {name: table for name, (_, table) in self.arrays.items() if "." not in name}
+        own.pop("pairs", None)
+        if counts := self.arrays.get("sparse_features.counts"):
+            own["features"] = counts[1]
         warn_of_order(fields.get("graph"), own)
         self._paired = not self._on_graph and (
             "labels" in self.message.DESCRIPTOR.fields_by_name
@@ -82,9 +87,11 @@ class Request:
     def _set_message(self, target: Any, key: str, value: Any, name: str) -> None:
         target.SetInParent()
         kind = target.DESCRIPTOR.name
-        per_node = self._on_graph and "." not in name
+        per_node = self._on_graph and "." not in name and key != "pairs"
         if kind == "Graph":
             value = graph_fields(name, value)
+        elif kind == "TrainedModel" and not isinstance(value, Mapping):
+            raise InvalidInput(f"{name}: takes the model of a result, or one from Model.load()")
         elif kind == "PairValues":
             value = pair_fields(name, value)
         elif kind == "Array" and isinstance(value, Mapping) and not (per_node and _by_node(value)):
@@ -117,6 +124,15 @@ class Request:
 def _by_node(value: Mapping[Any, Any]) -> bool:
     """Whether a dict has values for nodes, or is a sample to draw."""
     return not value.keys() <= {"n", "distribution", "columns", "parts"}
+
+
+def _with_sparse(fields: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not is_sparse(fields.get("features")) or fields["features"].ndim != 2:
+        return fields
+    rows = fields["features"].tocsr(copy=True)
+    rows.sum_duplicates()
+    table = {"counts": np.diff(rows.indptr), "columns": rows.indices, "values": rows.data}
+    return {**fields, "features": None, "sparse_features": {**table, "width": rows.shape[1]}}
 
 
 def _with_mask(fields: Mapping[str, Any]) -> Mapping[str, Any]:

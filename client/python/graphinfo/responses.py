@@ -1,16 +1,12 @@
 """Turns a response into its result class."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from numpy.typing import NDArray
-
 from . import api
-from .results import Fields
+from .models import Model
+from .results import Fetch, fields_of
 from .schema import is_list, name_of
-
-Fetch = Callable[[Any], NDArray[Any] | None]
 
 
 @cache
@@ -24,23 +20,16 @@ def _plan(descriptor: Any) -> tuple[Any, list[tuple[str, str, bool]]]:
         elif is_list(field):
             form = "messages" if kind else "list"
         elif kind:
-            form = {"Array": "array", "Graph": "fields", "GraphModel": "fields"}.get(
-                kind.name, "message"
-            )
+            form = {
+                "Array": "array",
+                "Graph": "fields",
+                "GraphModel": "fields",
+                "TrainedModel": "model",
+            }.get(kind.name, "message")
         else:
             form = "enum" if field.enum_type else "plain"
         fields.append((field.name, form, field.has_presence))
     return getattr(api, descriptor.name.replace("Response", "Result")), fields
-
-
-def _fields_of(part: Any, fetch: Fetch) -> Fields:
-    fields = Fields()
-    for field, value in part.ListFields():
-        if field.message_type:
-            array = field.message_type.name == "Array"
-            value = fetch(value) if array else _fields_of(value, fetch)
-        fields[field.name] = name_of(part, field.name) if field.enum_type else value
-    return fields
 
 
 def from_response(response: Any, fetch: Fetch) -> Any:
@@ -53,7 +42,9 @@ def from_response(response: Any, fetch: Fetch) -> Any:
         elif form == "array":
             value = fetch(value)
         elif form == "fields":
-            value = _fields_of(value, fetch)
+            value = fields_of(value, fetch)
+        elif form == "model":
+            value = Model(fields_of(value, fetch))
         elif form == "message":
             value = from_response(value, fetch)
         elif form == "messages":

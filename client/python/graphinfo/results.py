@@ -2,18 +2,21 @@
 
 import dataclasses
 import html
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Table
+from .schema import is_list, name_of
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 SHOWN_ITEMS = 12
+Fetch = Callable[[Any], NDArray[Any] | None]
 
 
 class Fields(dict[str, Any]):
@@ -23,6 +26,18 @@ class Fields(dict[str, Any]):
         if name not in self:
             raise AttributeError(name)
         return self[name]
+
+
+def fields_of(part: Any, fetch: Fetch) -> Fields:
+    fields = Fields()
+    for field, value in part.ListFields():
+        if field.message_type:
+            array = field.message_type.name == "Array"
+            value = fetch(value) if array else fields_of(value, fetch)
+        elif is_list(field):
+            value = list(value)
+        fields[field.name] = name_of(part, field.name) if field.enum_type else value
+    return fields
 
 
 def _text(value: Any) -> str:
@@ -47,7 +62,7 @@ def _fields(value: Any, prefix: str = "", whole: str = "") -> Iterator[tuple[str
     for name, part in (value if isinstance(value, Fields) else vars(value)).items():
         if part is None or name in ("warnings", "provenance", "inputs"):
             continue
-        if isinstance(part, Fields) or (
+        if type(part) is Fields or (
             dataclasses.is_dataclass(part) and type(part).__name__ != whole
         ):
             yield from _fields(part, f"{prefix}{name}.", whole)

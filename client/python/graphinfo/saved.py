@@ -62,7 +62,7 @@ def load(folder: Path) -> Result:
             return np.asarray(np.load(path))
         if not array.dtype:
             with path.open(newline="", encoding="utf-8") as file:
-                return np.array([row[0] for row in csv.reader(file)])
+                return np.array(list(csv.reader(file))).reshape(tuple(array.shape))
         values = np.loadtxt(path, int if array.dtype > 2 else float, delimiter=",")
         return values.reshape(tuple(array.shape))
 

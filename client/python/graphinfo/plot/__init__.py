@@ -19,7 +19,7 @@ try:
 except ImportError as error:
     raise ImportError("plots need matplotlib: pip install matplotlib") from error
 
-from . import comparison, estimates, fronts, gcn, graphons, graphs, signals, sweeps
+from . import comparison, estimates, fronts, gcn, graphons, graphs, signals, sweeps, training
 
 PLOTS: dict[str, Callable[..., None]] = {
     "NeighborGraph": graphs.neighbor_graph,
@@ -41,6 +41,10 @@ PLOTS: dict[str, Callable[..., None]] = {
     "EmbedGraph": comparison.embedding,
     "GraphMutualInformation": comparison.alignment,
     "CompareGraphs": comparison.collection,
+    "TrainNodeClassifier": training.curves,
+    "TrainGraphClassifier": training.curves,
+    "TrainLinkPredictor": training.curves,
+    "InferTopology": training.topology,
 }
 
 
