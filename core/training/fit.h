@@ -45,8 +45,11 @@ class Lesson {
 
   // Begins an epoch.
   virtual size_t Batches() { return 1; }
+  // Of each batch. They run at once, and beside Validate().
+  virtual size_t Parts() const { return 1; }
   // Runs the network, gives its output a gradient, and returns the mean loss.
-  virtual double Train(size_t batch, Tape& tape, Parameters& parameters) = 0;
+  virtual double Train(size_t batch, size_t part, Tape& tape,
+                       Parameters& parameters) = 0;
   // Nothing without validation data, and then the last epoch is the best.
   virtual std::optional<Validation> Validate(Tape& tape,
                                              Parameters& parameters) = 0;

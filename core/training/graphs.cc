@@ -1,6 +1,7 @@
 #include "core/training/graphs.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "absl/container/flat_hash_map.h"
@@ -52,6 +53,30 @@ absl::StatusOr<double> LookUp(const Vocabulary& vocabulary,
     molecules[g].words = words.Build();
   }));
   return unknown / nodes;
+}
+
+// A colour of one or two graphs would only let the network learn those by
+// heart.
+Vocabulary CommonColours(std::span<const Molecule> molecules,
+                         std::span<const uint32_t> items) {
+  constexpr int kLeastGraphs = 2;
+  struct Seen {
+    int graphs = 0;
+    const Molecule* last = nullptr;
+  };
+  absl::flat_hash_map<double, Seen> seen;
+  std::vector<double> keys;
+  for (const uint32_t item : items) {
+    const Matrix<double>& colours = molecules[item].colours;
+    for (size_t at = 0; const double colour : colours.values()) {
+      const int least = at++ % colours.columns() == 0 ? 1 : kLeastGraphs;
+      Seen& own = seen[colour];
+      if (std::exchange(own.last, &molecules[item]) != &molecules[item] &&
+          ++own.graphs == least)
+        keys.push_back(colour);
+    }
+  }
+  return Vocabulary(std::move(keys));
 }
 
 void WarnOfCopies(std::span<const uint64_t> digests, const Targets& targets,
@@ -129,12 +154,18 @@ class GraphLesson : public Lesson {
     return batches_;
   }
 
+  size_t Parts() const override {
+    return train_.size() >= 2 * batches_ ? 2 : 1;
+  }
+
   // Batches are of one size, since a small last one would take a wild step.
-  double Train(size_t batch, Tape& tape, Parameters& parameters) override {
-    const size_t first = batch * train_.size() / batches_;
-    const std::span items(&train_[first],
-                          (batch + 1) * train_.size() / batches_ - first);
-    const Batch& own = batch_.emplace(examples_.BatchOf(items));
+  double Train(size_t batch, size_t part, Tape& tape,
+               Parameters& parameters) override {
+    const auto start = [&](size_t own) {
+      return (batch * Parts() + own) * train_.size() / (batches_ * Parts());
+    };
+    const std::span items(&train_[start(part)], start(part + 1) - start(part));
+    const Batch& own = parts_[part].emplace(examples_.BatchOf(items));
     return targets_.Teach(*own.Run(model_, tape, parameters),
                           FirstRows(items.size()), items);
   }
@@ -154,7 +185,7 @@ class GraphLesson : public Lesson {
   std::vector<uint32_t> validation_ = targets_.Items(Role::kValidation);
   size_t batches_;
   RandomStream random_;
-  std::optional<Batch> batch_;
+  std::array<std::optional<Batch>, 2> parts_;
 };
 
 }  // namespace
@@ -179,14 +210,10 @@ absl::StatusOr<Trained> TrainOnGraphs(std::span<const LabelledGraph> graphs,
   WarnOfCopies(digests, targets, context);
   model.outputs = targets.outputs;
   const std::vector<uint32_t> train = targets.Items(Role::kTrain);
-  absl::flat_hash_set<double> keys;
   double nodes = 0;
-  for (const uint32_t item : train) {
-    const std::span<const double> colours = molecules[item].colours.values();
-    keys.insert(colours.begin(), colours.end());
+  for (const uint32_t item : train)
     nodes += static_cast<double>(molecules[item].shifts.back().rows());
-  }
-  model.vocabulary = Vocabulary({keys.begin(), keys.end()});
+  model.vocabulary = CommonColours(molecules, train);
   // Sums over large graphs would start the logits far out.
   model.gain = std::min(1.0, 25 * static_cast<double>(train.size()) / nodes);
   RETURN_IF_ERROR(LookUp(model.vocabulary, molecules, context).status());

@@ -145,7 +145,8 @@ class LinkLesson : public Lesson {
 
   // The other pairs are drawn afresh from all, so they say nothing of what is
   // held out.
-  double Train(size_t /*batch*/, Tape& tape, Parameters& parameters) override {
+  double Train(size_t /*batch*/, size_t /*part*/, Tape& tape,
+               Parameters& parameters) override {
     const size_t n = others_.rows();
     for (size_t i = 0; i < n; ++i) {
       for (size_t k = others_.starts[i]; k < others_.starts[i + 1]; ++k) {

@@ -78,6 +78,13 @@ void Merge(std::span<const uint32_t> pairs, SparseMatrix<float>& a,
   colours = std::move(merged);
 }
 
+// The sum of the rows of S H weighs those of H by the sums of S, which saves a
+// product.
+bool PoolsLastShift(const Model& model) {
+  return model.network.architecture == Architecture::kGcn &&
+         model.network.layers > 0 && model.pooling != Pooling::kCoarsen;
+}
+
 }  // namespace
 
 absl::StatusOr<Molecule> Molecule::Of(const LabelledGraph& given,
@@ -134,8 +141,15 @@ Batch::Batch(std::span<const Molecule> all, const Features& features,
     const double share = model.pooling == Pooling::kMean
                              ? 1 / static_cast<double>(last)
                              : model.gain;
-    for (size_t i = 0; i < last; ++i)
-      sums.Add(levels.back().rows() + i, static_cast<float>(share));
+    const SparseMatrix<float>& shift = molecule.shifts.back();
+    for (size_t i = 0; i < last; ++i) {
+      const float spread =
+          PoolsLastShift(model)
+              ? std::reduce(&shift.values[shift.starts[i]],
+                            shift.values.data() + shift.starts[i + 1])
+              : 1;
+      sums.Add(levels.back().rows() + i, static_cast<float>(share) * spread);
+    }
     sums.EndRow();
     for (size_t level = 0; level < levels.size(); ++level) {
       const size_t offset = levels[level].rows();
@@ -162,10 +176,13 @@ Tensor* Batch::Run(const Model& model, Tape& tape,
   for (size_t layer = 0; std::cmp_less(layer, options.layers); ++layer) {
     const SparseMatrix<float>& shift = shifts[merges.empty() ? 0 : layer];
     const std::array input = {network.Dropped(hidden)};
-    hidden = options.architecture == Architecture::kGcn
-                 ? tape.Propagate(shift, &shift,
-                                  network.Affine(input, options.hidden, true))
-                 : network.Convolve({&shift, 1}, input, options.hidden, true);
+    if (options.architecture != Architecture::kGcn) {
+      hidden = network.Convolve({&shift, 1}, input, options.hidden, true);
+    } else {
+      hidden = network.Affine(input, options.hidden, true);
+      if (!PoolsLastShift(model) || std::cmp_less(layer + 1, options.layers))
+        hidden = tape.Propagate(shift, &shift, hidden);
+    }
     if (!merges.empty()) hidden = tape.MaxPool(merges[layer], hidden);
   }
   std::vector<Input> inputs = {

@@ -12,7 +12,8 @@ class NodeLesson : public Lesson {
   NodeLesson(const NodeNetwork& network, const Targets& targets)
       : network_(network), targets_(targets) {}
 
-  double Train(size_t /*batch*/, Tape& tape, Parameters& parameters) override {
+  double Train(size_t /*batch*/, size_t /*part*/, Tape& tape,
+               Parameters& parameters) override {
     return targets_.Teach(*network_.Run(tape, parameters), train_, train_);
   }
 

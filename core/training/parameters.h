@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -22,6 +23,10 @@ class Parameters {
   explicit Parameters(std::span<const float> saved)
       : saved_(saved), loading_(true) {}
 
+  // A twin, through which a pass may run beside others. It shares the weights,
+  // and keeps its own gradients.
+  explicit Parameters(Parameters* source) : source_(source) {}
+
   // Call before each pass.
   void Rewind() { next_ = 0; }
   // Uniform within Glorot's bound, for a layer with `inputs` in all.
@@ -32,8 +37,10 @@ class Parameters {
   Tensor* Bias(size_t columns);
   Tensor* Scalar(float start);
 
-  // One step of Adam, with `decay` times the weights added to their gradient.
-  void Step(double rate, double decay, const Context& context);
+  // One step of Adam, by the mean gradient of the twins, with `decay` times the
+  // weights added. It zeroes theirs.
+  void Step(std::span<Parameters* const> twins, double rate, double decay,
+            const Context& context);
 
   std::vector<float> Save() const;
   // After a pass: that it used exactly what was saved.
@@ -42,16 +49,20 @@ class Parameters {
   std::vector<Tensor*> All();
 
  private:
+  enum class Kind { kDecays, kBias, kEmbedding };
   struct Entry {
     Tensor tensor;
-    bool decays = false;
-    bool lazy = false;
+    Kind kind;
     std::vector<float> mean = {};
     std::vector<float> square = {};
   };
 
-  Entry& Next(size_t rows, size_t columns, float centre, float reach);
+  Tensor* Next(size_t rows, size_t columns, Kind kind, float centre,
+               float reach);
+  void Make(size_t rows, size_t columns, Kind kind, float centre, float reach);
 
+  Parameters* source_ = nullptr;
+  std::mutex making_;
   uint64_t seed_ = 0;
   std::span<const float> saved_;
   bool loading_ = false;

@@ -12,6 +12,7 @@ namespace {
 
 // Logits further below the best would only make slow subnormal numbers.
 constexpr float kFloor = -30;
+constexpr float kWildLogit = 1e6;
 
 // Calls visit(output, the value that it should have), and returns the loss.
 template <typename Visit>
@@ -184,6 +185,10 @@ double Targets::Teach(Tensor& last, std::span<const uint32_t> rows,
   double loss = 0;
   for (size_t i = 0; i < items.size(); ++i) {
     float* gradient = last.gradient(rows[i]);
+    // Probabilities have a floor, which would hide a divergence.
+    const auto [least, most] = std::minmax_element(
+        last.row(rows[i]), last.row(rows[i]) + outputs.size());
+    if (std::max(-*least, *most) > kWildLogit) loss = INFINITY;
     loss += Compare(*this, read.row(i), items[i], [&](size_t k, float wanted) {
       gradient[k] = share * (read(i, k) - wanted);
     });

@@ -14,7 +14,7 @@ class Tensor {
   Tensor() = default;
   Tensor(size_t rows, size_t columns) {
     Reset(rows, columns);
-    std::fill_n(values_.data(), size(), 0);
+    std::fill_n(values_, size(), 0);
   }
 
   // Keeps its memory, if that is enough, and leaves the values unset.
@@ -22,15 +22,24 @@ class Tensor {
     rows_ = rows;
     columns_ = columns;
     reached_ = false;
-    Fit(values_);
+    Fit(storage_);
+    values_ = storage_.data();
+  }
+  // With the same values, and a gradient of its own.
+  Tensor Twin() {
+    Tensor twin;
+    twin.rows_ = rows_;
+    twin.columns_ = columns_;
+    twin.values_ = values_;
+    return twin;
   }
 
   size_t rows() const { return rows_; }
   size_t columns() const { return columns_; }
   size_t width() const { return PaddedWidth(columns_); }
   size_t size() const { return rows_ * width(); }
-  float* row(size_t i = 0) { return values_.data() + i * width(); }
-  const float* row(size_t i = 0) const { return values_.data() + i * width(); }
+  float* row(size_t i = 0) { return values_ + i * width(); }
+  const float* row(size_t i = 0) const { return values_ + i * width(); }
   Factor<float> factor() const {
     Factor<float> view(row(), rows_, width());
     view.columns = columns_;
@@ -60,7 +69,8 @@ class Tensor {
 
   size_t rows_ = 0;
   size_t columns_ = 0;
-  Buffer<float> values_;
+  float* values_ = nullptr;
+  Buffer<float> storage_;
   Buffer<float> gradient_;
   bool reached_ = false;
 };

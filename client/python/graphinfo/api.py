@@ -2321,7 +2321,7 @@ class Methods:
                 "vgae": The variational one.
             layers: The layers that propagate, up to 128. Default: 2.
             hidden: The width of a hidden layer. If not given, twice the classes, from 16 to
-                256.
+                256; or from 32 for agnn.
             order: The degree of the filters of chebnet and tagcn, 2 if not given; or of
                 structural, 1.
             links: For deep networks. Default: none.
@@ -2340,8 +2340,8 @@ class Methods:
             patience: Stop after this many epochs that are no better on the validation data; 0
                 is never. The best is kept. Default: 50.
             learning_rate: Of Adam; 0.01 if not given, or 0.2 for sgc.
-            weight_decay: Times the weights, added to their gradient; 5e-4 if not given, or less
-                for the linear networks.
+            weight_decay: Times the weights, added to their gradient; 5e-4 if not given, or 5e-6
+                for sgc.
             seed: The seed of every random choice.
         """
         result: TrainNodeClassifierResult = self._call("TrainNodeClassifier", locals())
