@@ -164,7 +164,8 @@ absl::Status PresentRow(JobClient& jobs, const Settings& settings,
   ASSIGN_OR_RETURN(const auto response,
                    jobs.Response(job.id, job.row.value_or(0)));
   for (const auto& [path, array] : ArraysIn(*response)) {
-    if (!settings.output.empty() && !array->has_raw())
+    if (!settings.output.empty() && !array->has_raw() &&
+        array->strings().empty())
       return Invalid("--output: the sweep was run without --keep-arrays");
   }
   return Present(*EstimatorsService().FindMethodByName(state.method()), "{}",

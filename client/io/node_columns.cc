@@ -76,7 +76,12 @@ NodeColumns::NodeColumns(const TableLayout& layout,
       return name == word;
     });
   certain_ = candidates_.size();
-  if (graphs) return;
+  if (graphs) {
+    add([](const std::string&, ColumnKind kind, size_t) {
+      return kind == ColumnKind::kText;
+    });
+    return;
+  }
   add([](const std::string& name, ColumnKind kind, size_t) {
     return kind == ColumnKind::kIndex && name.ends_with("id");
   });

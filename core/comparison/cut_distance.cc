@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/comparison/alignment.h"
+#include "core/comparison/similarity.h"
 #include "core/graphon/surface.h"
 #include "core/linalg/products.h"
 #include "core/linalg/vectors.h"
@@ -160,6 +161,10 @@ class Pair {
     starts.push_back(starts.back());
     std::ranges::reverse(starts.back().second);
     starts.emplace_back(InTurn(n), InTurn(b_.widths.size()));
+    if (relabel && MayBeNearCopies(*a_.graph, *b_.graph)) {
+      ASSIGN_OR_RETURN(starts.emplace_back(),
+                       PartnersByShape(*a_.graph, *b_.graph, context));
+    }
     for (uint64_t s = 0; relabel && n <= 16 && s < 30; ++s)
       starts.emplace_back(InTurn(n),
                           RandomStream(seed, "orders", s).Choose(n, n));
@@ -204,7 +209,7 @@ absl::StatusOr<StepFunction> StepFunction::Of(const Graph& graph) {
                     " nodes; the limit for cut_distance is ", kMostNodes,
                     ", but cut_norm has none");
   StepFunction f{std::vector(n, 1 / static_cast<double>(n)),
-                 Matrix<double>::Zeros(n, n), true};
+                 Matrix<double>::Zeros(n, n), &graph};
   for (size_t i = 0; i < n; ++i)
     graph.EachArc(i,
                   [&](uint32_t j, double weight) { f.values(i, j) = weight; });
@@ -228,7 +233,8 @@ absl::StatusOr<CutDistance> CutDistanceBetween(const StepFunction& first,
   const Pair pair(first, second);
   const size_t n = first.widths.size();
   const size_t m = second.widths.size();
-  const bool relabel = first.graph && second.graph && n == m;
+  const bool relabel =
+      first.graph != nullptr && second.graph != nullptr && n == m;
   if (relabel && n <= kExactNodes) {
     ASSIGN_OR_RETURN(const double best, pair.BestOfAllOrders(context));
     return CutDistance{best, {best, best}};

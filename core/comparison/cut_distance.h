@@ -18,7 +18,7 @@ struct StepFunction {
 
   std::vector<double> widths;
   Matrix<double> values;
-  bool graph = false;
+  const Graph* graph = nullptr;  // If it is of one, which must outlive this.
 };
 
 struct CutDistance {

@@ -79,6 +79,21 @@ std::array<Matrix<double>, 2> Turned(const Points& x, const Points& y,
   return both;
 }
 
+// Whether a quarter of the points tie on some axis, as on another component's.
+bool HasFlatAxis(const Matrix<double>& points) {
+  const size_t n = points.rows();
+  const size_t run = std::max<size_t>(n / 4, 2);
+  std::vector<double> axis(n);
+  for (size_t k = 0; k < points.columns(); ++k) {
+    for (size_t i = 0; i < n; ++i) axis[i] = points(i, k);
+    std::ranges::sort(axis);
+    for (size_t i = run; i < n; ++i) {
+      if (axis[i] - axis[i - run] < 1e-5) return true;
+    }
+  }
+  return false;
+}
+
 void Standardize(std::vector<double>& values) {
   const auto count = static_cast<double>(values.size());
   const double mean = std::reduce(values.begin(), values.end()) / count;
@@ -117,6 +132,13 @@ absl::StatusOr<GraphPoints> DrawPoints(const Graph& graph, uint64_t draw,
   for (uint32_t place = 0; place < order.size(); ++place)
     places[order[place]] = place;
   drawn.points = Gather(drawn.points, places);
+  // Its ranks would be noise under the true pairing alone, since the others
+  // turn the axes. So turn them at random first.
+  if (HasFlatAxis(drawn.points)) {
+    Matrix<double> anywhere(graph.size(), drawn.points.columns());
+    for (double& entry : anywhere.values()) entry = random.Uniform() - 0.5;
+    drawn.points = Procrustes(drawn.points, anywhere);
+  }
   return drawn;
 }
 

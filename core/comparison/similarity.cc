@@ -8,10 +8,13 @@
 
 #include "core/base/columns.h"
 #include "core/base/random.h"
+#include "core/comparison/alignment.h"
 #include "core/comparison/embedding.h"
 #include "core/graph/canonical.h"
 #include "core/graph/spectrum.h"
+#include "core/graphon/surface.h"
 #include "core/information/ball_entropy.h"
+#include "core/linalg/vectors.h"
 #include "core/spatial/spanning_tree.h"
 
 namespace graphinfo {
@@ -28,6 +31,38 @@ absl::StatusOr<std::vector<uint32_t>> OrderOf(const Graph& graph,
   const double largest = weights.empty() ? 1 : std::ranges::max(weights);
   for (double& weight : weights) weight /= largest;
   return CanonicalOrder(adjacency, context);
+}
+
+// A repeated eigenvalue leaves no shape to go by, so near copies are matched by
+// their edges. `partners` changes only for a match of nine edges in ten.
+absl::Status MatchEdges(const Graph& graph, const Graph& other, Order& partners,
+                        const Context& context) {
+  const size_t n = graph.size();
+  std::array tables = {Matrix<double>::Zeros(n, n),
+                       Matrix<double>::Zeros(n, n)};
+  for (size_t i = 0; i < n; ++i) {
+    for (const uint32_t j : graph.Neighbors(i)) tables[0](i, j) = 1;
+    for (const uint32_t j : other.Neighbors(i)) tables[1](i, j) = 1;
+  }
+  const auto shared = [&](const Order& order) {
+    return Dot(tables[0].values(), Reordered(tables[1], order).values());
+  };
+  ASSIGN_OR_RETURN(const Order first, SpectralOrder(tables[0], context));
+  ASSIGN_OR_RETURN(const Order second, SpectralOrder(tables[1], context));
+  std::vector<Order> starts(3, partners);
+  for (uint32_t i = 0; i < n; ++i) {
+    starts[1][i] = i;
+    starts[2][first[i]] = second[i];
+  }
+  double most =
+      std::max(shared(partners), 0.9 * static_cast<double>(graph.arcs()));
+  for (Order& order : starts) {
+    RETURN_IF_ERROR(SwapToward(tables[0], tables[1], order, context));
+    if (shared(order) <= most) continue;
+    most = shared(order);
+    partners = order;
+  }
+  return absl::OkStatus();
 }
 
 // The smaller of two shapes, brought onto the other.
@@ -51,6 +86,10 @@ struct Alignment {
     }
     ASSIGN_OR_RETURN(both.found,
                      Register(both.moving.cloud, both.fixed.cloud, context));
+    if ((graph.arbitrary || other.arbitrary) && n <= 1000 &&
+        MayBeNearCopies(graph.graph, other.graph))
+      RETURN_IF_ERROR(MatchEdges(both.moving.graph, both.fixed.graph,
+                                 both.found.partners, context));
     return both;
   }
 
@@ -109,6 +148,7 @@ absl::StatusOr<Shape> Shape::Of(const Graph& graph,
                       options.dimensions.value_or(kUsualDimensions),
                       options.seed, context));
   shape.points = std::move(embedded.points);
+  shape.arbitrary = embedded.arbitrary;
   shape.cloud = Cloud(shape.points);
   shape.graph = graph.Permuted(shape.order);
   double unit = 0;
@@ -166,6 +206,34 @@ absl::StatusOr<Similarity> SimilarityOf(const Shape& graph, const Shape& other,
   return similarity;
 }
 
+bool MayBeNearCopies(const Graph& graph, const Graph& other) {
+  if (graph.size() != other.size() || !graph.CheckNoNegativeWeights().ok() ||
+      !other.CheckNoNegativeWeights().ok())
+    return false;
+  std::array<std::vector<int64_t>, 2> degrees;
+  for (size_t i = 0; i < graph.size(); ++i) {
+    degrees[0].push_back(std::ssize(graph.Neighbors(i)));
+    degrees[1].push_back(std::ssize(other.Neighbors(i)));
+  }
+  for (std::vector<int64_t>& own : degrees) std::ranges::sort(own);
+  int64_t gap = 0;
+  for (size_t i = 0; i < graph.size(); ++i)
+    gap += std::abs(degrees[0][i] - degrees[1][i]);
+  return std::cmp_less(10 * gap, graph.arcs());
+}
+
+absl::StatusOr<std::pair<Order, Order>> PartnersByShape(
+    const Graph& graph, const Graph& other, const Context& context) {
+  ASSIGN_OR_RETURN(const Shape first, Shape::Of(graph, {}, context));
+  ASSIGN_OR_RETURN(const Shape second, Shape::Of(other, {}, context));
+  ASSIGN_OR_RETURN(const Alignment both, Alignment::Of(first, second, context));
+  std::pair<Order, Order> orders(both.moving.order, {});
+  for (const uint32_t partner : both.found.partners)
+    orders.second.push_back(both.fixed.order[partner]);
+  if (both.swapped) std::swap(orders.first, orders.second);
+  return orders;
+}
+
 absl::StatusOr<double> HenzePenroseOf(const Shape& graph, const Shape& other,
                                       const Context& context) {
   ASSIGN_OR_RETURN(const Alignment both, Alignment::Of(graph, other, context));
@@ -196,6 +264,8 @@ absl::StatusOr<double> EmbeddingEntropy(const Graph& graph,
   RETURN_IF_ERROR(options.Check());
   if (graph.edges() == 0)
     return Invalid(graph.name(), ": has no edges, so it has no embedding");
+  if (MostDimensions(graph) == 0)
+    return Invalid(graph.name(), ": has only loops, so it has no embedding");
   ASSIGN_OR_RETURN(const std::vector<uint32_t> order, OrderOf(graph, context));
   ASSIGN_OR_RETURN(
       const GraphPoints embedded,

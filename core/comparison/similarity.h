@@ -28,6 +28,7 @@ struct Shape {
   Matrix<double> points;
   Cloud cloud;
   double self_information = 0;
+  bool arbitrary = false;  // A repeated eigenvalue was cut short.
 };
 
 // Aligning makes even independent graphs share information, so none of this is
@@ -50,6 +51,13 @@ struct Similarity {
 absl::StatusOr<Similarity> SimilarityOf(const Shape& graph, const Shape& other,
                                         const GraphInformationOptions& options,
                                         const Context& context);
+
+// Whether two graphs have shapes, one size, and nearly the same degrees.
+bool MayBeNearCopies(const Graph& graph, const Graph& other);
+
+// The nodes of two graphs of one size, with partners in the same place.
+absl::StatusOr<std::pair<std::vector<uint32_t>, std::vector<uint32_t>>>
+PartnersByShape(const Graph& graph, const Graph& other, const Context& context);
 
 // Of the aligned points, from 0 to 1, by the edges between the two sets in
 // their spanning tree. It is 0 wherever the sets mix as well as chance would.

@@ -68,6 +68,26 @@ class Templates {
     return gradient;
   }
 
+  // The residual that the true graph would have, were it `pairs`, if sampling
+  // turns each two eigenvectors by an angle of that variance.
+  absl::StatusOr<double> Noise(const Pairs& pairs,
+                               const Matrix<double>& turns) const {
+    const size_t n = v_.rows();
+    Matrix<double> half(n, n);
+    RETURN_IF_ERROR(
+        Multiply<double>(v_, Square(pairs, n), half.row(0), context_));
+    std::vector<double> values(n);
+    for (size_t a = 0; a < n; ++a)
+      values[a] = Dot({half.row(a), n}, {v_.row(a), n});
+    double squares = 0;
+    for (size_t a = 0; a < n; ++a) {
+      for (size_t b = 0; b < n; ++b)
+        squares +=
+            trust_(a, b) * turns(a, b) * std::pow(values[a] - values[b], 2);
+    }
+    return std::sqrt(squares / (2 * Dot(pairs, pairs)));
+  }
+
   // By FISTA with restarts, with a price on each weight. Returns the residual.
   absl::StatusOr<double> Solve(const Pairs& prices, double tolerance,
                                Pairs& pairs) const {
@@ -122,6 +142,30 @@ absl::Status Sparsen(const Templates& templates, Pairs& pairs,
     if (rate > 0 || own > std::max(2 * residual, 1e-7)) continue;
     pairs = sparse;
     residual = own;
+  }
+  return absl::OkStatus();
+}
+
+// Many graphs may fit within the noise of sampling. This seeks a sparse one
+// from `guess`, and keeps it if it fits as well as the true graph should.
+absl::Status SparsenWithinNoise(const Templates& templates,
+                                const Matrix<double>& turns, const Pairs& guess,
+                                Pairs& pairs, double& residual) {
+  for (const double rate : {0.3, 0.1, 3e-2, 1e-2, 3e-3}) {
+    Pairs sparse = guess;
+    Pairs prices(pairs.size());
+    double own = 0;
+    for (int round = 0; round < 4; ++round) {
+      const double top = std::ranges::max(sparse);
+      for (size_t k = 0; k < prices.size(); ++k)
+        prices[k] = rate * top * 0.1 / (0.1 + sparse[k] / top);
+      ASSIGN_OR_RETURN(own, templates.Solve(prices, 1e-5, sparse));
+    }
+    ASSIGN_OR_RETURN(const double noise, templates.Noise(sparse, turns));
+    if (own > 1.25 * noise) continue;
+    pairs = sparse;
+    residual = own;
+    break;
   }
   return absl::OkStatus();
 }
@@ -205,6 +249,7 @@ absl::StatusOr<Topology> InferTopology(const Points& covariance,
   std::vector<double>& c = pairs.values;
   for (const double top = c.back(); double& value : c) value /= top;
   Matrix<double> trust(n, n);
+  Matrix<double> turns(n, n);
   double gap = 1;
   double blurred = 0;
   for (size_t a = 0; a < n; ++a) {
@@ -215,6 +260,8 @@ absl::StatusOr<Topology> InferTopology(const Points& covariance,
                                 static_cast<double>(*options.signals)
                           : 0;
       trust(a, b) = apart / (apart + noise + 1e-18);
+      turns(a, b) =
+          std::min(noise / (4 * static_cast<double>(n) * apart + 1e-300), 0.25);
     }
     if (a == 0) continue;
     gap = std::min(gap, c[a] - c[a - 1]);
@@ -225,11 +272,21 @@ absl::StatusOr<Topology> InferTopology(const Points& covariance,
     share /= top + 1e-300;
   const Templates templates(std::move(pairs.vectors), std::move(trust),
                             context);
-  Pairs weights(moduli.size(), 1 / static_cast<double>(moduli.size()));
+  // Of many solutions, such as a regular graph and the complete one, the start
+  // favours that which joins the nodes that vary together most.
+  Pairs weights = moduli;
+  for (const double top = std::ranges::max(moduli); double& weight : weights)
+    weight = std::pow(weight / top, 4);
+  for (const double sum = std::reduce(weights.begin(), weights.end());
+       double& weight : weights)
+    weight /= sum;
+  const Pairs guess = weights;
   ASSIGN_OR_RETURN(double residual,
                    templates.Solve(Pairs(weights.size()),
                                    options.signals ? 1e-6 : 1e-11, weights));
-  if (!options.signals) RETURN_IF_ERROR(Sparsen(templates, weights, residual));
+  RETURN_IF_ERROR(options.signals ? SparsenWithinNoise(templates, turns, guess,
+                                                       weights, residual)
+                                  : Sparsen(templates, weights, residual));
   if (options.signals && blurred > 0.75 * static_cast<double>(n - 1))
     context.Warn("few_signals",
                  "signals: are too few to part most eigenvalues of their "

@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
+#include <optional>
+
+#include "absl/container/flat_hash_map.h"
 
 namespace graphinfo {
 namespace {
@@ -27,6 +31,11 @@ void EachRow(const FeatureTable& table, size_t begin, size_t end, Visit visit) {
   }
 }
 
+struct Standard {
+  double shift = 0;
+  double scale = 0;  // 0 for a constant.
+};
+
 // Of the entries of a column that are not 0, from the first of them.
 struct Moments {
   void Add(double value) {
@@ -37,12 +46,117 @@ struct Moments {
     size += std::abs(value);
   }
 
+  // With zeros to make up `n` entries.
+  Standard Among(double n) const {
+    if (count == 0) return {};
+    const double mean = (sum + (n - count) * (first > 0 ? -1 : 1)) / n;
+    const double variance = (squares + (n - count)) / n - mean * mean;
+    return {first + mean * std::abs(first),
+            variance > 1e-28 ? 1 / (std::abs(first) * std::sqrt(variance)) : 0};
+  }
+
   double count = 0;
   double first = 0;
   double sum = 0;
   double squares = 0;
   double size = 0;
 };
+
+template <typename Keep>
+absl::StatusOr<std::vector<Moments>> MomentsOf(const FeatureTable& table,
+                                               const std::vector<bool>& used,
+                                               Keep keep,
+                                               const Context& context) {
+  std::vector<Moments> moments(table.columns);
+  const auto add = [&](size_t i, const uint32_t* columns, auto values) {
+    for (size_t k = 0; used[i] && k < values.size(); ++k) {
+      if (values[k] != 0 && keep(columns[k], values[k]))
+        moments[columns[k]].Add(values[k]);
+    }
+  };
+  RETURN_IF_ERROR(context.SerialFor(
+      table.rows, 1024,
+      [&](size_t begin, size_t end) { EachRow(table, begin, end, add); }));
+  return moments;
+}
+
+// Standardises a column by its bulk, where a few entries such as -9999 make
+// nearly all of its spread. Returns whether there was any such column.
+absl::StatusOr<bool> Trim(const FeatureTable& table,
+                          const std::vector<bool>& used,
+                          std::span<const Moments> all, FeatureScaling& scaling,
+                          const Context& context) {
+  const auto n = static_cast<double>(std::ranges::count(used, true));
+  const auto near = [&](size_t j, double value) {
+    return std::abs((value - scaling.shifts[j]) * scaling.scales[j]) < 3;
+  };
+  ASSIGN_OR_RETURN(const std::vector<Moments> bulk,
+                   MomentsOf(table, used, near, context));
+  bool trimmed = false;
+  for (size_t j = 0; j < table.columns; ++j) {
+    if (2 * bulk[j].count <= n) continue;
+    const auto [shift, scale] =
+        bulk[j].Among(bulk[j].count + (near(j, 0) ? n - all[j].count : 0));
+    if (scale <= 5 * scaling.scales[j]) continue;
+    scaling.shifts[j] = shift;
+    scaling.scales[j] = scale;
+    trimmed = true;
+  }
+  return trimmed;
+}
+
+// Grows slowly far out, so that no node drowns its neighbours.
+float Standardised(const FeatureScaling& scaling, size_t j, double value) {
+  constexpr double kFar = 10;
+  const double z = (value - scaling.shifts[j]) * scaling.scales[j];
+  return static_cast<float>(
+      std::abs(z) <= kFar
+          ? z
+          : std::copysign(kFar + std::log1p(std::abs(z) - kFar), z));
+}
+
+absl::Status CheckUnits(const char* field, const Tensor& x) {
+  constexpr float kThousandDeviations = 17;
+  std::vector<uint32_t> far(x.columns());
+  for (size_t i = 0; i < x.rows(); ++i) {
+    for (size_t j = 0; j < far.size(); ++j)
+      far[j] += std::abs(x.row(i)[j]) > kThousandDeviations ? 1 : 0;
+  }
+  const auto worst = std::ranges::max_element(far);
+  if (*worst <= x.rows() / 2) return absl::OkStatus();
+  return Invalid(
+      field, ": column ", worst - far.begin(),
+      " is mostly far from anything in training; is it in the same unit?");
+}
+
+// The columns of `table` with those names, in that order, if it has them all.
+std::optional<FeatureTable> Picked(const FeatureTable& table,
+                                   const std::vector<std::string>& names) {
+  if (names.empty() || table.names == names) return std::nullopt;
+  absl::flat_hash_map<std::string, uint32_t> places;
+  for (const std::string& name : names) places.emplace(name, places.size());
+  const size_t wanted = names.size();
+  std::vector<uint32_t> moves(table.columns, wanted);
+  for (size_t j = 0; j < table.names.size(); ++j) {
+    if (const auto found = places.extract(table.names[j]))
+      moves[j] = found.mapped();
+  }
+  if (table.columns - std::ranges::count(moves, wanted) != wanted)
+    return std::nullopt;
+  const auto read = [&table, moves, wanted](size_t row, uint32_t* columns,
+                                            double* values) {
+    size_t kept = 0;
+    EachRow(table, row, row + 1, [&](size_t, const uint32_t* from, auto given) {
+      for (size_t k = 0; k < given.size(); ++k) {
+        if (moves[from[k]] == wanted) continue;
+        columns[kept] = moves[from[k]];
+        values[kept++] = given[k];
+      }
+    });
+    return kept;
+  };
+  return FeatureTable{table.rows, wanted, read, names};
+}
 
 }  // namespace
 
@@ -74,31 +188,30 @@ absl::StatusOr<FeatureScaling> FeatureScaling::Of(
   std::vector<bool> used(table.rows, rows.empty());
   for (const uint32_t row : rows) used[row] = true;
   const auto n = static_cast<double>(std::ranges::count(used, true));
-  std::vector<Moments> moments(table.columns);
-  RETURN_IF_ERROR(
-      context.SerialFor(table.rows, 1024, [&](size_t begin, size_t end) {
-        EachRow(table, begin, end,
-                [&](size_t i, const uint32_t* columns, auto values) {
-                  for (size_t k = 0; used[i] && k < values.size(); ++k) {
-                    if (values[k] != 0) moments[columns[k]].Add(values[k]);
-                  }
-                });
-      }));
+  ASSIGN_OR_RETURN(
+      const std::vector<Moments> moments,
+      MomentsOf(
+          table, used, [](size_t, double) { return true; }, context));
   double entries = 0;
   for (const Moments& own : moments) entries += own.count;
   const bool sparse = norm > 0 && table.columns >= kLeastSparse &&
                       5 * entries < n * static_cast<double>(table.columns);
   FeatureScaling scaling{{}, {}, sparse ? norm : 0, table.names};
-  for (const auto& [count, first, sum, squares, size] : moments) {
-    const double zero = first > 0 ? -1 : 1;
-    const double mean = (sum + (n - count) * zero) / n;
-    const double variance = (squares + (n - count)) / n - mean * mean;
-    scaling.shifts.push_back(sparse ? 0 : first + mean * std::abs(first));
-    scaling.scales.push_back(count == 0 ? 0
-                             : sparse   ? count / size
-                             : variance > 1e-28
-                                 ? 1 / (std::abs(first) * std::sqrt(variance))
-                                 : 0);
+  const auto full = [n](const Moments& own) { return 2 * own.count > n; };
+  for (const Moments& own : moments) {
+    const auto [shift, scale] = !sparse || full(own) || own.count == 0
+                                    ? own.Among(n)
+                                    : Standard{0, own.count / own.size};
+    scaling.shifts.push_back(shift);
+    scaling.scales.push_back(scale);
+  }
+  bool again = std::ranges::any_of(moments, full);
+  for (int pass = 0; again && pass < 3; ++pass) {
+    ASSIGN_OR_RETURN(again, Trim(table, used, moments, scaling, context));
+  }
+  for (size_t j = 0; sparse && j < table.columns; ++j) {
+    if (full(moments[j]) && scaling.shifts[j] == 0)
+      scaling.shifts[j] = std::numeric_limits<double>::min();
   }
   return scaling;
 }
@@ -130,6 +243,8 @@ absl::StatusOr<Features> Features::Of(const char* field,
                                       const FeatureTable& table,
                                       const FeatureScaling& scaling,
                                       const Context& context) {
+  if (const auto picked = Picked(table, scaling.names))
+    return Of(field, *picked, scaling, context);
   if (table.columns != scaling.scales.size())
     return Invalid(field, ": has ", table.columns,
                    " columns, but the model was trained on ",
@@ -148,24 +263,30 @@ absl::StatusOr<Features> Features::Of(const char* field,
     x.Reset(table.rows, table.columns);
     std::vector<float> zeros(x.width());
     for (size_t j = 0; j < table.columns; ++j)
-      zeros[j] = static_cast<float>(-scaling.shifts[j] * scaling.scales[j]);
+      zeros[j] = Standardised(scaling, j, 0);
     const auto fill = [&](size_t i, const uint32_t* columns, auto values) {
       float* row = x.row(i);
       std::ranges::copy(zeros, row);
       for (size_t k = 0; k < values.size(); ++k)
-        row[columns[k]] =
-            static_cast<float>((values[k] - scaling.shifts[columns[k]]) *
-                               scaling.scales[columns[k]]);
+        row[columns[k]] = Standardised(scaling, columns[k], values[k]);
     };
     RETURN_IF_ERROR(context.ParallelFor(
         table.rows, Context::RowGrain(table.columns),
         [&](size_t begin, size_t end) { EachRow(table, begin, end, fill); }));
+    RETURN_IF_ERROR(CheckUnits(field, x));
     return features;
   }
   RowBuilder rows;
+  std::vector<uint32_t> shifted;
+  for (uint32_t j = 0; j < table.columns; ++j) {
+    if (scaling.shifts[j] != 0) shifted.push_back(j);
+  }
+  std::vector<double> aside(table.columns);
   const auto add = [&](size_t, const uint32_t* columns, auto values) {
     double norm = 0;
     for (size_t k = 0; k < values.size(); ++k) {
+      if (scaling.shifts[columns[k]] != 0)
+        aside[columns[k]] = std::exchange(values[k], 0);
       values[k] *= scaling.scales[columns[k]];
       norm +=
           scaling.row_norm == 1 ? std::abs(values[k]) : values[k] * values[k];
@@ -175,6 +296,8 @@ absl::StatusOr<Features> Features::Of(const char* field,
       if (values[k] != 0)
         rows.Add(columns[k], static_cast<float>(values[k] / norm));
     }
+    for (const uint32_t j : shifted)
+      rows.Add(j, Standardised(scaling, j, std::exchange(aside[j], 0)));
     rows.EndRow();
   };
   RETURN_IF_ERROR(context.SerialFor(

@@ -29,7 +29,8 @@ struct FeatureTable {
 
 // A feature is used as (x - shift) scale, so that its unit does not matter.
 // Columns of mostly zeros, such as counts of words, are not shifted: each is
-// divided by its usual entry, and then each row by its norm.
+// divided by its usual entry, and then each row by its norm. A shift other than
+// 0 marks a full column among them, which stays out of the norm.
 struct FeatureScaling {
   // From those rows, or from all. `norm` is the one for sparse rows, 1 or 2.
   static absl::StatusOr<FeatureScaling> Of(const FeatureTable& table, int norm,

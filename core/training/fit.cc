@@ -53,7 +53,7 @@ class Judge {
       fitted.validation_loss.push_back(seen->loss);
       fitted.validation_score.push_back(seen->score);
       // A score may dip for long while the loss still falls.
-      if (seen->loss < least_loss_) last_gain_ = epoch;
+      if (seen->loss < least_loss_ || seen->stalled) last_gain_ = epoch;
       least_loss_ = std::min(least_loss_, seen->loss);
     }
     return epoch < options_.epochs && (!seen || options_.patience == 0 ||

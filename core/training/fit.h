@@ -24,9 +24,9 @@ struct FitOptions {
 struct Validation {
   double loss = 0;
   double score = 0;
+  bool stalled = false;  // At chance, where patience does not run out.
   // What chooses the epoch. The loss alone would favour confidence over being
-  // right, and
-  // the score alone is noisy.
+  // right, and the score alone is noisy.
   double merit() const { return score - 0.1 * loss; }
 };
 

@@ -169,8 +169,10 @@ class LinkLesson : public Lesson {
       const double against = 2 * i < logits.size() ? -logits[i] : logits[i];
       loss += std::max(against, 0.0) + std::log1p(std::exp(-std::abs(against)));
     }
-    return Validation{loss / static_cast<double>(logits.size()),
-                      Rank(logits).auc};
+    const double auc = Rank(logits).auc;
+    best_auc_ = std::max(best_auc_, auc);
+    return Validation{loss / static_cast<double>(logits.size()), auc,
+                      best_auc_ < 0.65};
   }
 
  private:
@@ -179,6 +181,7 @@ class LinkLesson : public Lesson {
   QuickStream random_;
   SparseMatrix<float> edges_;
   SparseMatrix<float> others_;
+  double best_auc_ = 0;
 };
 
 absl::StatusOr<Matrix<float>> Apply(const Model& model,
@@ -192,6 +195,29 @@ absl::StatusOr<Matrix<float>> Apply(const Model& model,
   for (size_t i = 0; i < z.rows(); ++i)
     std::copy_n(z.row(i), z.columns(), embedding.row(i));
   return embedding;
+}
+
+// For a graph with so many cycles, all even, that it is two-sided by design:
+// twice each node's component, plus its side. Otherwise nothing.
+std::vector<uint32_t> SidesOf(const Graph& graph) {
+  constexpr size_t kLeastCycles = 20;
+  constexpr uint32_t kUnseen = ~uint32_t{0};
+  std::vector<uint32_t> sides(graph.size(), kUnseen);
+  uint32_t components = 0;
+  for (uint32_t root = 0; root < graph.size(); ++root) {
+    if (sides[root] != kUnseen) continue;
+    sides[root] = 2 * components++;
+    for (std::vector open = {root}; !open.empty();) {
+      const uint32_t i = open.back();
+      open.pop_back();
+      for (const uint32_t j : graph.Neighbors(i)) {
+        if (sides[j] == sides[i]) return {};
+        if (std::exchange(sides[j], sides[i] ^ 1) == kUnseen) open.push_back(j);
+      }
+    }
+  }
+  if (graph.edges() + components < graph.size() + kLeastCycles) return {};
+  return sides;
 }
 
 }  // namespace
@@ -298,6 +324,7 @@ absl::StatusOr<std::vector<Link>> MissingLinks(const Graph& graph,
     return std::ssize(found) == count ? -found.back().first : -INFINITY;
   };
   const Factor<float> z(embedding);
+  const std::vector<uint32_t> sides = SidesOf(graph);
   Found best;
   float least = -INFINITY;
   for (size_t first = 0; first < n; first += kSide) {
@@ -314,7 +341,8 @@ absl::StatusOr<std::vector<Link>> MissingLinks(const Graph& graph,
           for (uint32_t i = first; i < last; ++i) {
             const float* row = logits.row(i - first);
             for (uint32_t j = first + begin; j < first + end; ++j, ++row) {
-              if (*row > bar && j > i && graph.Weight(i, j) == 0)
+              if (*row > bar && j > i && graph.Weight(i, j) == 0 &&
+                  (sides.empty() || sides[i] != sides[j]))
                 found.push_back({-*row, {i, j}});
             }
             if (std::ssize(found) > 2 * count) bar = prune(found);

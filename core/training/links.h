@@ -50,7 +50,8 @@ absl::StatusOr<Matrix<float>> EmbedNodes(const Model& model, const Graph& graph,
 
 double LinkChance(const Matrix<float>& embedding, Link link);
 
-// The best pairs that have no edge, best first. Takes time n^2.
+// The best pairs that have no edge, best first. A bipartite graph stays so.
+// Takes time n^2.
 absl::StatusOr<std::vector<Link>> MissingLinks(const Graph& graph,
                                                const Matrix<float>& embedding,
                                                int count,

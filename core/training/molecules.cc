@@ -185,10 +185,16 @@ Tensor* Batch::Run(const Model& model, Tape& tape,
     }
     if (!merges.empty()) hidden = tape.MaxPool(merges[layer], hidden);
   }
-  std::vector<Input> inputs = {
+  const std::array pooled = {
       network.Dropped(tape.Propagate(pool, nullptr, hidden))};
-  if (extras.columns() > 0) inputs.push_back(extras.input());
-  return network.Affine(inputs, model.outputs.size(), false);
+  Tensor* logits = network.Affine(pooled, model.outputs.size(), false);
+  if (extras.columns() == 0) return logits;
+  // Adam moves each weight at one pace. Without this gain, the many weights of
+  // the colours would learn the graphs by heart before these few got anywhere.
+  const float gain = std::max(1.0F, 30 / static_cast<float>(extras.columns()));
+  Tensor* weights = parameters.Zeros(extras.columns(), model.outputs.size());
+  return tape.Add(logits, 1,
+                  tape.Add(tape.Project(extras.input(), weights), gain));
 }
 
 }  // namespace graphinfo

@@ -1,6 +1,7 @@
 #include "core/training/nodes.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/training/node_network.h"
 
@@ -43,6 +44,59 @@ absl::StatusOr<NodeOutput> Apply(const Model& model, const NodeNetwork& network,
   return output;
 }
 
+// Looks for a column that is the labels, as when both come from one table.
+void WarnOfLeak(const FeatureTable& table, const Targets& targets,
+                Context& context) {
+  const size_t classes = targets.outputs.classes.size();
+  if (table.columns * classes > 1'000'000 ||
+      std::cmp_less(std::ranges::count(targets.known, true), 30 + 2 * classes))
+    return;
+  std::vector<uint32_t> suspects = FirstRows(table.columns);
+  std::vector<double> of_class(table.columns * classes, NAN);
+  std::vector<uint32_t> columns(table.columns);
+  std::vector<double> values(table.columns);
+  std::vector<double> row(table.columns);
+  for (size_t i = 0; i < table.rows && !suspects.empty(); ++i) {
+    if (!targets.known[i]) continue;
+    for (const uint32_t j : suspects) row[j] = 0;
+    for (size_t k = table.read(i, columns.data(), values.data()); k-- > 0;)
+      row[columns[k]] = values[k];
+    const double label = targets.values(i, 0);
+    std::erase_if(suspects, [&](uint32_t j) {
+      if (classes == 0) return row[j] != label;
+      const std::span codes(&of_class[j * classes], classes);
+      double& code = codes[static_cast<size_t>(label)];
+      if (std::isnan(code) && std::ranges::count(codes, row[j]) == 0)
+        code = row[j];
+      return code != row[j];
+    });
+  }
+  if (suspects.empty()) return;
+  context.Warn(
+      "labels_in_features",
+      absl::StrCat("features: column ",
+                   table.names.empty() ? std::to_string(suspects[0])
+                                       : table.names[suspects[0]],
+                   " gives away every label, which flatters the scores"));
+}
+
+void WarnOfOneClass(const Trained& trained, Context& context) {
+  const Matrix<float>& read = trained.read;
+  if (trained.model.outputs.kind != TargetKind::kClass) return;
+  const auto best = [&](size_t i) {
+    return std::max_element(read.row(i), read.row(i + 1)) - read.row(i);
+  };
+  for (size_t i = 1; i < read.rows(); ++i) {
+    if (best(i) != best(0)) return;
+  }
+  context.Warn(
+      "one_class",
+      absl::StrCat(
+          "every node is predicted to be \"",
+          trained.model.outputs.classes[best(0)],
+          "\"; if a node's own features matter, try the architecture chebnet"));
+}
+
 }  // namespace
 
 NodeDefaults::NodeDefaults(Architecture architecture, const Outputs& outputs,
@@ -70,6 +124,7 @@ absl::StatusOr<TrainedNodes> TrainOnNodes(
   if (options.architecture > Architecture::kStructural)
     return Invalid("architecture: gae and vgae are for predicting links");
   RETURN_IF_ERROR(fit.Check());
+  WarnOfLeak(features, targets, context);
   RETURN_IF_ERROR(targets.Split(0.2, {}, fit.seed, context));
   Model model{.network = options, .outputs = targets.outputs, .seed = fit.seed};
   RETURN_IF_ERROR(NodeNetwork::Adapt(graph, features, model, context));
@@ -93,6 +148,7 @@ absl::StatusOr<TrainedNodes> TrainOnNodes(
       {std::move(model), std::move(fitted), std::move(output.read)},
       std::move(output.attention)};
   ScoreHeldOut(targets, trained);
+  WarnOfOneClass(trained, context);
   return trained;
 }
 

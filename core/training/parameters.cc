@@ -47,6 +47,10 @@ Tensor* Parameters::Embedding(size_t rows, size_t columns) {
   return Next(rows, columns, Kind::kEmbedding, 0, 0.1F);
 }
 
+Tensor* Parameters::Zeros(size_t rows, size_t columns) {
+  return Next(rows, columns, Kind::kDecays, 0, 0);
+}
+
 Tensor* Parameters::Bias(size_t columns) {
   return Next(1, columns, Kind::kBias, 0, 0);
 }

@@ -33,6 +33,8 @@ class Parameters {
   Tensor* Weights(size_t rows, size_t columns, size_t inputs);
   // Of which a batch uses few rows. The others are left as they are.
   Tensor* Embedding(size_t rows, size_t columns);
+  // Weights that start at 0.
+  Tensor* Zeros(size_t rows, size_t columns);
   // It does not decay.
   Tensor* Bias(size_t columns);
   Tensor* Scalar(float start);

@@ -166,7 +166,8 @@ void TableReader::FindResults(const pb::Descriptor& type, FieldPath path,
     const pb::Descriptor* part = field.message_type();
     if (field.is_repeated() || IsArray(field) || IsGraph(field) ||
         part == v1::Provenance::descriptor() ||
-        part == v1::GraphModel::descriptor())
+        part == v1::GraphModel::descriptor() ||
+        (part != nullptr && part->name() == "TrainedModel"))
       continue;
     if (part == nullptr) {
       if (!options_.summary() || TypeOf(field) != v1::COLUMN_TYPE_TEXT)

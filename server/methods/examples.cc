@@ -65,6 +65,43 @@ absl::StatusOr<Targets> WithRoles(Targets targets, const RowOwners& owners,
   return targets;
 }
 
+// Whether distinct whole numbers, which `known` nodes share, are no classes.
+absl::StatusOr<bool> AreAmounts(std::vector<double> numbers, size_t known,
+                                Context& context) {
+  std::ranges::sort(numbers);
+  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
+  if (numbers.size() > 50 && 2 * numbers.size() > known) return true;
+  if (numbers.size() <= 20) return false;
+  // Codes count up from 0 or 1, beside any mark for no label.
+  const auto codes =
+      std::ranges::count_if(numbers, [](double number) { return number > 0; });
+  if (codes < 18 || numbers.back() != static_cast<double>(codes))
+    return Invalid("labels: its ", numbers.size(),
+                   " whole numbers may be amounts or classes; set regression "
+                   "to true or false");
+  context.Warn("many_classes",
+               absl::StrCat("labels: its ", numbers.size(),
+                            " whole numbers were taken as classes; if they are "
+                            "amounts, set regression"));
+  return false;
+}
+
+// Takes -999 or -9999 for no label, where all other amounts are far above it.
+void ForgetMarkers(Targets& targets, Context& context) {
+  const auto marks = [](double value) {
+    return value == -999 || value == -9999;
+  };
+  const std::span<const double> values = targets.values.values();
+  if (!std::ranges::any_of(values, marks) ||
+      std::ranges::any_of(
+          values, [&](double value) { return value < -100 && !marks(value); }))
+    return;
+  for (size_t i = 0; i < values.size(); ++i)
+    targets.known[i] = targets.known[i] && !marks(values[i]);
+  context.Warn("missing_labels",
+               "labels: -999 and -9999 were taken to mean no label");
+}
+
 // Of texts such as "2;7".
 absl::StatusOr<Targets> SplitLabels(const Labels& read, Call& call) {
   pb::RepeatedPtrField<std::string> parts;
@@ -210,7 +247,6 @@ absl::StatusOr<Targets> ReadNodeTargets(const Graph& graph,
                                         const NodeTable& split,
                                         std::optional<bool> regression,
                                         Call& call) {
-  constexpr size_t kManyClasses = 50;
   ASSIGN_OR_RETURN(const Labels read, ReadByNode(graph, labels, call));
   std::vector<double> numbers(read.names.size());
   const std::string* text = nullptr;
@@ -228,21 +264,17 @@ absl::StatusOr<Targets> ReadNodeTargets(const Graph& graph,
     targets.known.push_back(!read.names[code].empty());
   }
   const size_t known = std::ranges::count(targets.known, true);
-  const bool many = numbers.size() > kManyClasses;
-  if (!regression.value_or(
-          text == nullptr &&
-          (fractions || (many && 2 * numbers.size() > known)))) {
-    if (!regression && many && text == nullptr)
-      call.context().Warn("many_classes",
-                          absl::StrCat("labels: its ", numbers.size(),
-                                       " whole numbers were taken as classes; "
-                                       "if they are amounts, set regression"));
+  if (!regression && text == nullptr && !fractions) {
+    ASSIGN_OR_RETURN(regression, AreAmounts(numbers, known, call.context()));
+  }
+  if (!regression.value_or(text == nullptr)) {
     ASSIGN_OR_RETURN(NodeLabels classes,
                      ReadNodeLabels(graph, labels, split, call));
     return Targets::OfClasses(std::move(classes));
   }
   if (text != nullptr)
     return Invalid("labels: has \"", *text, "\", but regression needs numbers");
+  ForgetMarkers(targets, call.context());
   return WithRoles(std::move(targets), graph, split, call);
 }
 

@@ -225,6 +225,10 @@ absl::StatusOr<InformationResponse> ByIds(std::span<const Graph> graphs,
   ASSIGN_OR_RETURN(const GraphDependence own,
                    DependenceOf(graphs[1], drawn[2].points, graphs[1],
                                 drawn[1].points, options, call.context()));
+  if (own.value <= 0)
+    call.context().Warn("no_shape",
+                        "other: its embedding says nothing even of itself, so "
+                        "go by p_value and edge_information, not by the value");
   InformationResponse response;
   response.set_measure("mutual_information");
   response.set_value(found.value);
@@ -308,7 +312,7 @@ std::vector<Method> GraphInformationMethods() {
           MakeMethod(RunEmbedGraph, EmbedGraphMemory, star),
           MakeMethod(RunGraphMutualInformation, GraphMutualInformationMemory,
                      star + "other { edges { shape: [3, 2] integers: [0, 1, 1, "
-                            "2, 2, 3] } }")};
+                            "2, 2, 3] } } correspondence: CORRESPONDENCE_IDS")};
 }
 
 }  // namespace graphinfo

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
+#include <filesystem>
 #include <numeric>
 #include <optional>
 
@@ -28,7 +29,8 @@ std::optional<int32_t> IntegerOf(const std::string& id) {
 // Pairs row names with ids.
 struct Match {
   template <typename Id>
-  Match(const v1::Array& array, size_t nodes, Id id) : rows(nodes, kNoRow) {
+  Match(const v1::Array& array, size_t nodes, Id id, bool files = false)
+      : rows(nodes, kNoRow) {
     absl::flat_hash_map<std::string, uint32_t> positions(nodes);
     for (uint32_t node = 0; node < nodes; ++node)
       positions.emplace(id(node), node);
@@ -39,6 +41,8 @@ struct Match {
                              name.find('.') != std::string::npos &&
                              absl::SimpleAtod(name, &number))
         found = positions.find(NumberText(number));
+      if (found == positions.end() && files)
+        found = positions.find(std::filesystem::path(name).stem().string());
       if (found == positions.end()) {
         strangers.push_back(name);
       } else if (std::exchange(rows[found->second], row) != kNoRow) {
@@ -90,9 +94,10 @@ absl::StatusOr<std::vector<uint32_t>> RowsOf(const RowOwners& owners,
   if (named != 0 && named != rows)
     return Invalid(table.field, ": has ", rows, " rows, but ", named,
                    " row_names");
-  Match match(table.array, named == 0 ? 0 : owners.size,
-              [&](size_t node) { return owners.id(node); });
   const bool nodes = owners.kind == "node";
+  Match match(
+      table.array, named == 0 ? 0 : owners.size,
+      [&](size_t node) { return owners.id(node); }, !nodes);
   if (match.by_position()) {
     if (rows != owners.size)
       return Invalid(

@@ -76,3 +76,13 @@ def test_samples_of_any_size_are_about_as_far_apart_as_their_models(client):
         )
         assert far.exactness == "estimate" and far.lower_bound < far.value < far.upper_bound
         assert near.value < 0.025 < far.value < 0.065
+
+
+@pytest.mark.parametrize("graph", [nx.grid_2d_graph(7, 9), nx.barabasi_albert_graph(60, 2, seed=1)])
+def test_a_relabelled_copy_less_an_edge_is_that_edge_away(client, graph):
+    a = nx.to_numpy_array(graph)
+    order = np.random.default_rng(0).permutation(len(a))
+    b = a[order][:, order]
+    i, j = np.argwhere(b)[40]
+    b[i, j] = b[j, i] = 0
+    assert client.graph_distance(a, b).value * a.size == pytest.approx(2)

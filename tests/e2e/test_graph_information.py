@@ -250,3 +250,31 @@ def test_a_table_of_graphs_is_matched_to_its_labels_by_name(cli, client, tmp_pat
 def test_plots(client):
     assert len(client.embed_graph(KARATE).plot().collections) == 2
     assert "Similarity" in aligned(client, KARATE, mesh(30, 0)).plot().get_title()
+
+
+def test_a_graph_in_pieces_tells_of_itself(client):
+    graph = nx.disjoint_union_all([KARATE, nx.cycle_graph(9), nx.path_graph(7)])
+    found = client.graph_mutual_information(graph, graph, correspondence="ids")
+    assert found.value == found.self_information > 0.5
+
+
+@pytest.mark.parametrize("graph", [nx.complete_bipartite_graph(15, 15), nx.star_graph(30)])
+def test_near_copies_are_aligned_despite_repeated_eigenvalues(client, graph):
+    damaged = graph.copy()
+    damaged.remove_edge(*list(graph.edges)[7])
+    found = client.graph_mutual_information(graph, damaged, correspondence="align")
+    assert found.scaled_edge_information > 0.9
+
+
+@pytest.mark.parametrize("header, suffix", [("network", ""), ("file", ".csv")])
+def test_labels_find_their_graphs_in_any_order(cli, tmp_path, header, suffix):
+    (tmp_path / "all").mkdir()
+    kinds = {"ring": nx.cycle_graph, "star": nx.star_graph}
+    rows = [(f"g{i}", "ring" if i < 6 else "star") for i in range(12)]
+    for i, (name, kind) in enumerate(rows):
+        path = tmp_path / f"all/{name}.csv"
+        nx.write_edgelist(kinds[kind](20 + i), path, delimiter=",", data=False)
+    table = pd.DataFrame([(name + suffix, kind) for name, kind in rows], columns=[header, "kind"])
+    table.sample(frac=1, random_state=0).to_csv(tmp_path / "kinds.csv", index=False)
+    words = "--measure=degree-divergence", "--graphs=all", "--labels=kinds.csv:kind"
+    assert cli.json("compare-graphs", *words)["nearest_accuracy"] == 1

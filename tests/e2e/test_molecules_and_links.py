@@ -67,7 +67,7 @@ def test_the_graph_network_is_its_dense_formula(client):
             for w, b in layers:
                 h = normalized(a + np.eye(len(a))) @ (h @ w + b).clip(0)
             sums.append(h.sum(0))
-        return expit(np.c_[sums, (extra - 3) / extra.std()] @ take(6, 2) + take(1, 2))
+        return expit(sums @ take(5, 2) + take(1, 2) + 30 * (extra - 3) / extra.std() @ take(1, 2))
 
     # The colours are the four degrees, in the order of their hashes.
     errors = [

@@ -219,8 +219,8 @@ def test_errors_name_their_cause(client):
     model = client.train_node_classifier(**good).model
     for change, features, message in [
         ({}, x[:, :3], "has 3 columns, but the model was trained on 4"),
-        ({}, frame[list("bacd")], 'is "b", but in training it was "a"'),
-        ({}, x * 1e200, "overflows"),
+        ({}, frame.rename(columns={"a": "e"}), 'is "e", but in training it was "a"'),
+        ({}, x * 1e200, "in the same unit"),
         ({"format": 2}, x, "format 2"),
         ({"hidden": 17}, x, "but its network has"),
     ]:

@@ -275,7 +275,7 @@ class TrainedModel(TypedDict, total=False):
     feature_scales: ArrayInput
     """And then times this. """
     row_norm: int
-    """If 1 or 2, each row is then divided by that norm. """
+    """If 1 or 2, the unshifted part of each row is then divided by that norm. """
     vocabulary: ArrayInput
     """Hashes of the colours, or of the ids of nodes without features. """
     weights: ArrayInput

@@ -84,6 +84,8 @@ def node_table(name: str, value: Any, classes: bool) -> Table:
     categories: list[int] = []
     if name == "node_covariates" and is_instance(value, "pandas", "Series", "DataFrame"):
         value, categories = _code_categories(value if _is_frame(value) else value.to_frame())
+    if name == "labels" and getattr(value, "ndim", 1) == 2 and value.shape[1] > 1:
+        convert = numbers  # A column for each label, whose names are kept.
     table = convert(name, value)
     kept = [value.columns[j] for j in categories]
     table.category_columns = [j for j, column in enumerate(table.columns) if column in kept]
