@@ -182,8 +182,8 @@ std::vector<int32_t> WordTable::Ids(std::span<const size_t> rows,
                                     std::span<const size_t> columns,
                                     Names& ids) const {
   std::vector<int32_t> codes;
-  std::map<int32_t, std::string>
-      whole;  // Words such as 1.0, without their point.
+  // Words such as 1.0, or R's 1e+05, as integers.
+  std::map<int32_t, std::string> whole;
   std::vector<int32_t> of_word(words_.all().size(), -1);
   bool all_whole = true;
   for (const size_t row : rows) {
@@ -193,7 +193,7 @@ std::vector<int32_t> WordTable::Ids(std::span<const size_t> rows,
       const std::optional<double> value = ParseNumber(cell(row, column));
       all_whole = value && *value == std::trunc(*value);
       if (all_whole && std::abs(*value) < 0x1p53 &&
-          cell(row, column).find('.') != std::string::npos)
+          cell(row, column).find_first_of(".+", 1) != std::string::npos)
         whole[word] = std::to_string(static_cast<int64_t>(*value));
     }
   }

@@ -38,7 +38,7 @@ struct Match {
       auto found = positions.find(name);
       // As a spreadsheet may have written a whole number.
       if (double number = 0; found == positions.end() &&
-                             name.find('.') != std::string::npos &&
+                             name.find_first_of(".+", 1) != std::string::npos &&
                              absl::SimpleAtod(name, &number))
         found = positions.find(NumberText(number));
       if (found == positions.end() && files)

@@ -146,7 +146,7 @@ def benchmarks() -> Iterator[Benchmark]:
         ("cora", "sgc", 80.5),
         ("cora", "agnn", 81.5),
         ("cora", "tagcn", 80.5),
-        ("cora", "gcn --layers=8 --links=residual", 78.5),
+        ("cora", "gcn --layers=8 --links=residual", 79.2),  # 3 points below two layers.
         ("cora", "vgae", 90.5),
         ("citeseer", "gcn", 70),
         ("kegg", "gcn", 80),

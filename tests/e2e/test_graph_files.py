@@ -37,6 +37,7 @@ FORMS = {
     ),
     "an id that starts with #": ("#a b\n#a c\nb c\nc d\n", PLAIN),
     "ids written as floats": ("0.0e+00 1.0\n0 2.0\n1 2\n2.0 3\n", PLAIN),
+    "ids written as R writes 100000": ("0e+00 1\n0 2\n1e+00 2\n2 3\n", PLAIN),
     "comments": ('# a "graph\n% sym\n#source target\n0 1\n0 2\n# more\n1 2\n2 3\n', PLAIN),
     "a title": ("\ufeffOur small graph of 2024\n\n" + EDGES, PLAIN),
     "Excel's sep line": ("sep=,\nsource,target,weight\na,b,1\na,c,1\nb,c,1\nc,d,3\n", WEIGHTED),
