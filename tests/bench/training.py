@@ -98,7 +98,14 @@ def kegg(settings: Settings) -> Row:
         return SKIPPED
     ends, bonds, owners, colours, extra, y = (
         np.loadtxt(folder / f"KEGG_{name}.txt", delimiter=",", dtype=np.float32)
-        for name in "A edge_labels graph_indicator node_labels graph_attributes graph_labels".split()
+        for name in [
+            "A",
+            "edge_labels",
+            "graph_indicator",
+            "node_labels",
+            "graph_attributes",
+            "graph_labels",
+        ]
     )
     ends, rng = ends.astype(int) - 1, np.random.default_rng(0)
     for _ in range(2):

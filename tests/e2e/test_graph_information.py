@@ -181,7 +181,7 @@ def test_tiny_and_edgeless_graphs_have_answers(client):
     similar = client.compare_graphs(graphs).matrix
     assert (similar.diagonal() == 1).all() and (similar[:2, 2:] == 0).all()
     assert ((similar >= 0) & (similar <= 1)).all()
-    for measure in "netlsd henze_penrose hamming entropy_gap quantum_jensen_shannon".split():
+    for measure in ["netlsd", "henze_penrose", "hamming", "entropy_gap", "quantum_jensen_shannon"]:
         assert np.isfinite(client.compare_graphs(graphs, measure=measure).matrix).all()
     r = client.graph_mutual_information(nx.empty_graph(34), KARATE)
     assert (r.value, r.p_value) == (0, 1)
@@ -202,7 +202,14 @@ def test_a_collection_has_the_values_of_its_pairs(client):
     r = client.compare_graphs(graphs)
     assert r.names.tolist() == list(graphs) and not r.is_distance
     assert r.matrix[2, 0] == aligned(client, graphs["g20"], graphs["g31"]).value
-    for kind in "cut_distance cut_norm netlsd hamming degree_divergence henze_penrose".split():
+    for kind in [
+        "cut_distance",
+        "cut_norm",
+        "netlsd",
+        "hamming",
+        "degree_divergence",
+        "henze_penrose",
+    ]:
         pair = client.graph_distance(graphs["g30"], graphs["g31"], kind=kind)
         assert client.compare_graphs(graphs, measure=kind).matrix[1, 2] == pair.value
     same = [KARATE, rewired(KARATE, 0.1, 0)]

@@ -25,16 +25,19 @@ def embedding(result: Any, ax: Axes) -> None:
     points = _plane(result.coordinates)
     if "graph.edges" in result.inputs:
         ax.add_collection(LineCollection(points[edges_of(result)], colors="0.75", lw=0.5))
-    ax.scatter(*points.T, s=_size(points), zorder=2)
-    ax.set(xlabel="axis 1", ylabel="axis 2", aspect="equal")
+    ax.scatter(points[:, 0], points[:, 1], s=_size(points), zorder=2)
+    ax.set(xlabel="axis 1", ylabel="axis 2")
+    ax.set_aspect("equal", adjustable="datalim")
     ax.set_title(result.provenance.options["kind"].replace("_", " ").capitalize())
 
 
 def alignment(result: Any, ax: Axes) -> None:
     first, second = _plane(result.coordinates), _plane(result.other_coordinates)
     ax.add_collection(LineCollection(list(np.stack([first, second], 1)), colors="0.7", lw=0.6))
-    ax.scatter(*first.T, s=_size(first), label="graph", zorder=2)
-    ax.scatter(*second.T, s=_size(first), label="other", marker="x", lw=1, zorder=2)
+    ax.scatter(first[:, 0], first[:, 1], s=_size(first), label="graph", zorder=2)
+    ax.scatter(
+        second[:, 0], second[:, 1], s=_size(first), label="other", marker="x", lw=1, zorder=2
+    )
     ax.legend(frameon=False)
     ax.set(xlabel="axis 1", ylabel="axis 2", aspect="equal")
     ax.set_title(f"{result.measure.replace('_', ' ').capitalize()} {result.value:.3g}")
@@ -51,7 +54,7 @@ def collection(result: Any, ax: Axes, show: str = "matrix") -> None:
         ax.legend(frameon=False, loc="lower right")
         return
     # A graph is most like itself, which would take up the scale.
-    others = np.ma.array(result.matrix, mask=np.eye(len(result.matrix)))
+    others = np.ma.array(result.matrix, mask=np.eye(len(result.matrix), dtype=bool))
     image = ax.imshow(others, cmap="viridis_r" if result.is_distance else "viridis")
     ax.figure.colorbar(image, ax=ax, label=measure)
     if len(others) <= 20:

@@ -88,6 +88,9 @@ def motifs(result: Any, ax: Axes) -> None:
     ax.plot(result.expected, rows, "o", label="expected")
     if result.observed is not None:
         ax.plot(result.observed, rows, "x", label="observed")
+        # A log axis has no place for 0, so those are marked at its edge.
+        if (none := rows[result.observed == 0]).size:
+            ax.plot(0 * none, none, "<", transform=ax.get_yaxis_transform(), label="none observed")
     ax.set_yticks(rows, result.motifs, parse_math=False)
     ax.set(xscale="log", xlabel="frequency", ylim=(len(rows), -1), title="Motifs")
     ax.legend(frameon=False)
