@@ -29,6 +29,11 @@ Order InTurn(size_t count) {
   return order;
 }
 
+Order Through(const Order& order, Order places) {
+  for (uint32_t& place : places) place = order[place];
+  return places;
+}
+
 class Pair {
  public:
   Pair(const StepFunction& first, const StepFunction& second)
@@ -149,25 +154,29 @@ class Pair {
   absl::StatusOr<std::vector<std::vector<Piece>>> Candidates(
       bool relabel, uint64_t seed, const Context& context) const {
     const size_t n = a_.widths.size();
-    std::vector<std::pair<Order, Order>> starts;
-    for (const auto find : {RefinedOrder, SpectralOrder}) {
-      ASSIGN_OR_RETURN(Order first, find(a_.values, context));
-      ASSIGN_OR_RETURN(Order second, find(b_.values, context));
-      starts.emplace_back(first, second);
-      if (relabel && std::ranges::equal(Reordered(a_.values, first).values(),
-                                        Reordered(b_.values, second).values()))
-        return std::vector{1, Overlay(first, second)};
-    }
+    ASSIGN_OR_RETURN(const Order own_a, RefinedOrder(a_.values, context));
+    ASSIGN_OR_RETURN(const Order own_b, RefinedOrder(b_.values, context));
+    // The other starts derive from these, so that labels do not matter.
+    const Matrix<double> a = Reordered(a_.values, own_a);
+    const Matrix<double> b = Reordered(b_.values, own_b);
+    if (relabel && std::ranges::equal(a.values(), b.values()))
+      return std::vector{1, Overlay(own_a, own_b)};
+    ASSIGN_OR_RETURN(const Order line_a, SpectralOrder(a, context));
+    ASSIGN_OR_RETURN(const Order line_b, SpectralOrder(b, context));
+    std::vector<std::pair<Order, Order>> starts = {
+        {own_a, own_b}, {Through(own_a, line_a), Through(own_b, line_b)}};
     starts.push_back(starts.back());
     std::ranges::reverse(starts.back().second);
-    starts.emplace_back(InTurn(n), InTurn(b_.widths.size()));
+    if (a_.graph == nullptr || b_.graph == nullptr ||
+        (relabel && AlreadyAlike()))
+      starts.emplace_back(InTurn(n), InTurn(b_.widths.size()));
     if (relabel && MayBeNearCopies(*a_.graph, *b_.graph)) {
       ASSIGN_OR_RETURN(starts.emplace_back(),
                        PartnersByShape(*a_.graph, *b_.graph, context));
     }
     for (uint64_t s = 0; relabel && n <= 16 && s < 30; ++s)
-      starts.emplace_back(InTurn(n),
-                          RandomStream(seed, "orders", s).Choose(n, n));
+      starts.emplace_back(
+          own_a, Through(own_b, RandomStream(seed, "orders", s).Choose(n, n)));
     std::vector<std::vector<Piece>> overlays;
     for (auto& [first, second] : starts) {
       // Matching single edges may unbalance the large sets, so both are kept.
@@ -181,6 +190,20 @@ class Pair {
   }
 
  private:
+  // Whether the entries, as given, have a correlation above a half.
+  bool AlreadyAlike() const {
+    const auto covariance = [](std::span<const double> x,
+                               std::span<const double> y) {
+      return Dot(x, y) - std::reduce(x.begin(), x.end()) *
+                             std::reduce(y.begin(), y.end()) /
+                             static_cast<double>(x.size());
+    };
+    const auto a = a_.values.values();
+    const auto b = b_.values.values();
+    return 2 * covariance(a, b) >
+           std::sqrt(covariance(a, a) * covariance(b, b));
+  }
+
   static absl::StatusOr<double> Triangles(const StepFunction& f, double unit,
                                           const Context& context) {
     const size_t n = f.widths.size();

@@ -86,3 +86,15 @@ def test_a_relabelled_copy_less_an_edge_is_that_edge_away(client, graph):
     i, j = np.argwhere(b)[40]
     b[i, j] = b[j, i] = 0
     assert client.graph_distance(a, b).value * a.size == pytest.approx(2)
+
+
+@pytest.mark.parametrize(
+    "graph", [nx.random_regular_graph(3, 32, seed=1), nx.hypercube_graph(5), nx.star_graph(40)]
+)
+def test_labels_do_not_move_the_distance_between_unlike_graphs(client, graph):
+    a, b = nx.to_numpy_array(graph), nx.to_numpy_array(nx.gnm_random_graph(32, 80, seed=5))
+    values = []
+    for seed in range(6):
+        p, q = (np.random.default_rng(seed).permutation(len(m)) for m in (a, b))
+        values.append(client.graph_distance(a[p][:, p], b[q][:, q]).value)
+    assert max(values) < 1.02 * min(values)
