@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
@@ -65,25 +66,31 @@ absl::StatusOr<Targets> WithRoles(Targets targets, const RowOwners& owners,
   return targets;
 }
 
-// Whether distinct whole numbers, which `known` nodes share, are no classes.
-absl::StatusOr<bool> AreAmounts(std::vector<double> numbers, size_t known,
-                                Context& context) {
-  std::ranges::sort(numbers);
-  numbers.erase(std::unique(numbers.begin(), numbers.end()), numbers.end());
-  if (numbers.size() > 50 && 2 * numbers.size() > known) return true;
-  if (numbers.size() <= 20) return false;
-  // Codes count up from 0 or 1, beside any mark for no label.
-  const auto codes =
-      std::ranges::count_if(numbers, [](double number) { return number > 0; });
-  if (codes < 18 || numbers.back() != static_cast<double>(codes))
-    return Invalid("labels: its ", numbers.size(),
-                   " whole numbers may be amounts or classes; set regression "
-                   "to true or false");
-  context.Warn("many_classes",
-               absl::StrCat("labels: its ", numbers.size(),
-                            " whole numbers were taken as classes; if they are "
-                            "amounts, set regression"));
-  return false;
+// Whether labels that are all whole numbers are no classes.
+absl::StatusOr<bool> AreAmounts(const Targets& targets) {
+  std::map<double, size_t> tally;
+  size_t known = 0;
+  for (size_t i = 0; i < targets.size(); ++i) {
+    if (!targets.known[i]) continue;
+    ++tally[targets.values(i, 0)];
+    ++known;
+  }
+  const size_t kinds = tally.size();
+  if (kinds > 50 && 2 * kinds > known) return true;
+  if (kinds <= 10) return false;
+  // Codes count up from 0 or 1, beside any mark for no label. So may counts,
+  // but their highest are rare.
+  const auto codes = std::distance(tally.upper_bound(0), tally.end());
+  const bool numbered = std::cmp_greater_equal(codes + 3, kinds) &&
+                        tally.rbegin()->first == static_cast<double>(codes);
+  size_t highest = 0;
+  for (auto at = std::prev(tally.end(), 3); at != tally.end(); ++at)
+    highest += at->second;
+  if ((numbered || kinds <= 20) && 4 * highest * kinds > 3 * known)
+    return false;
+  return Invalid("labels: its ", kinds,
+                 " whole numbers may be amounts or classes; set regression to "
+                 "true or false");
 }
 
 // Takes -999 or -9999 for no label, where all other amounts are far above it.
@@ -263,9 +270,8 @@ absl::StatusOr<Targets> ReadNodeTargets(const Graph& graph,
     targets.values(targets.size(), 0) = numbers[code];
     targets.known.push_back(!read.names[code].empty());
   }
-  const size_t known = std::ranges::count(targets.known, true);
   if (!regression && text == nullptr && !fractions) {
-    ASSIGN_OR_RETURN(regression, AreAmounts(numbers, known, call.context()));
+    ASSIGN_OR_RETURN(regression, AreAmounts(targets));
   }
   if (!regression.value_or(text == nullptr)) {
     ASSIGN_OR_RETURN(NodeLabels classes,

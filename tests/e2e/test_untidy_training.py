@@ -48,6 +48,15 @@ def test_counts_that_may_be_classes_are_asked_about(client):
     assert client.train_node_classifier(a, features=x, labels=ages, regression=True).test_r2 > 0.3
 
 
+def test_small_counts_are_asked_about_but_numbered_classes_are_not(client):
+    a, x, y = planted(600)
+    counts = np.random.default_rng(0).poisson(1 + 3 * y)
+    with pytest.raises(graphinfo.InvalidInput, match="may be amounts or classes"):
+        client.train_node_classifier(a, features=x, labels=counts)
+    trained = client.train_node_classifier(a, features=x, labels=np.arange(600) % 40, epochs=2)
+    assert len(trained.classes) == 40
+
+
 def test_leaked_labels_and_a_constant_answer_are_named(client):
     a, x, y = planted()
     table = pd.DataFrame(x, columns=list("abcd")).assign(kind=7 - y)

@@ -2329,7 +2329,8 @@ class Methods:
                 "residual": Its output, divided by the number of layers, is added to the last.
                 "dense": It reads them all, side by side.
             regression: Whether the labels are numbers to predict. If not given: where some are
-                fractions, or over 50 whole numbers are mostly distinct.
+                fractions, or over 50 whole numbers are mostly distinct. Over 10 that could be
+                either are refused.
             dropout: The chance of dropping a hidden unit. If not given, 0.5, or 0 for
                 regression and structural.
             input_dropout: That of dropping a feature. If not given, dropout, or 0 with under
