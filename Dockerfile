@@ -4,7 +4,7 @@ COPY deploy/packages.txt deploy/
 RUN apt-get update && sed -n 's/^build //p' deploy/packages.txt \
     | xargs apt-get install --yes --no-install-recommends
 COPY . .
-RUN ./dev build && cmake --install build --strip --prefix /opt/graphinfo
+RUN ./dev build && cmake --install build --strip --component programs --prefix /opt/graphinfo
 
 FROM debian:12-slim
 COPY deploy/packages.txt /tmp/
@@ -17,5 +17,7 @@ COPY --from=build /opt/graphinfo/bin /usr/local/bin
 USER graphinfo
 ENV GRAPHINFO_STATE_DIR=/var/lib/graphinfo
 VOLUME /var/lib/graphinfo
-# The server listens on loopback only, so run it with --network host.
-ENTRYPOINT ["graphinfo-server"]
+EXPOSE 50051 50052
+# A real call, with the token and the certificate of the state folder.
+HEALTHCHECK --timeout=10s CMD graphinfo jobs list --server 127.0.0.1:50051 >/dev/null
+ENTRYPOINT ["graphinfo-server", "--listen", "0.0.0.0:50051", "--grace", "30"]

@@ -1,5 +1,5 @@
 graphinfo_folder(client/cpp
-  SOURCES connection.cc embedded.cc job_client.cc remote.cc
+  SOURCES access.cc connection.cc embedded.cc job_client.cc remote.cc
   PUBLIC proto absl::time
   PRIVATE server_methods stubs)
 
@@ -9,7 +9,7 @@ graphinfo_folder(client/io
           matrix_market.cc model_file.cc missing.cc npy.cc plain_rows.cc records.cc table.cc
           table_layout.cc text.cc tu_folder.cc word_table.cc
   PUBLIC proto
-  PRIVATE absl::str_format ${CSV_LIBRARY} pugixml::pugixml ZLIB::ZLIB)
+  PRIVATE absl::str_format pugixml::pugixml ZLIB::ZLIB)
 set_source_files_properties(io/text.cc PROPERTIES COMPILE_OPTIONS -O3)
 
 graphinfo_folder(client/cli
@@ -20,9 +20,8 @@ graphinfo_folder(client/cli
 
 add_executable(graphinfo cli/main.cc)
 target_link_libraries(graphinfo PRIVATE client_cli CLI11::CLI11)
-install(TARGETS graphinfo)
 
-add_executable(entropy_example examples/entropy.cc)
-target_link_libraries(entropy_example PRIVATE client_cpp)
-set_target_properties(entropy_example PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+# For the linter. A test builds them as users do, on the installed libraries.
+add_library(examples OBJECT EXCLUDE_FROM_ALL
+  examples/cpp/entropy.cc examples/cpp/tree.cc)
+target_link_libraries(examples PRIVATE client_cpp core_spatial)

@@ -12,10 +12,16 @@ find_package(spdlog CONFIG REQUIRED)
 find_package(SQLiteCpp CONFIG REQUIRED)
 find_package(TBB CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
-find_library(CSV_LIBRARY csv REQUIRED)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(httplib CONFIG QUIET)
+if(NOT httplib_FOUND)
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
+  add_library(httplib::httplib ALIAS PkgConfig::HTTPLIB)
+endif()
+# Without it, reflection lists the health service but cannot describe it.
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto
-  PATH_SUFFIXES share/grpc-proto REQUIRED)
+  PATH_SUFFIXES share/grpc-proto)
 # The one build that both has locks and starts no threads until it is asked to.
 find_library(OPENBLAS_LIBRARY openblas PATH_SUFFIXES openblas-openmp REQUIRED)
 find_path(OPENBLAS_INCLUDE_DIR openblas_config.h

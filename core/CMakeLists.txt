@@ -1,11 +1,13 @@
-add_compile_options(-O3)
+add_compile_options($<$<CONFIG:Release>:-O3>)
 
 graphinfo_folder(core/base
   SOURCES buffer.cc checks.cc columns.cc context.cc order.cc
           power_mean.cc random.cc special.cc
   PUBLIC absl::function_ref absl::status absl::statusor absl::strings
-  PRIVATE Boost::headers TBB::tbb)
-target_include_directories(core_base SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+  PRIVATE $<BUILD_INTERFACE:Boost::headers> TBB::tbb)
+if(GRAPHINFO_SANITIZE STREQUAL thread)
+  target_compile_definitions(core_base PRIVATE GRAPHINFO_PLAIN_THREADS)
+endif()
 # Each target costs build time, and every CPU with SSSE3 still in use has SSE4.
 target_compile_definitions(core_base PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 
@@ -14,7 +16,8 @@ graphinfo_folder(core/linalg
           products.cc quadrature.cc sparse.cc subspace.cc vectors.cc
           whitening.cc
   PUBLIC core_base
-  PRIVATE Eigen3::Eigen hwy::hwy hwy::hwy_contrib ${CMAKE_DL_LIBS})
+  PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hwy hwy::hwy_contrib
+          ${CMAKE_DL_LIBS})
 cmake_path(GET OPENBLAS_LIBRARY PARENT_PATH openblas_folder)
 set_source_files_properties(linalg/blas_turn.cc PROPERTIES
   COMPILE_DEFINITIONS OPENBLAS_FOLDER="${openblas_folder}")
@@ -34,7 +37,7 @@ graphinfo_folder(core/graph
 graphinfo_folder(core/models
   SOURCES distribution.cc edge_sampler.cc gaussian_mixture.cc graph_model.cc
   PUBLIC core_graph
-  PRIVATE absl::inlined_vector Boost::headers core_spatial)
+  PRIVATE absl::inlined_vector $<BUILD_INTERFACE:Boost::headers> core_spatial)
 
 graphinfo_folder(core/information
   SOURCES ball_divergence.cc ball_ensemble.cc ball_entropy.cc broken_lines.cc

@@ -1,5 +1,7 @@
 #include "proto/jobs.h"
 
+#include "proto/parsing.h"
+
 namespace graphinfo {
 
 v1::Failure FailureOf(const absl::Status& status) {
@@ -21,10 +23,7 @@ absl::StatusOr<std::unique_ptr<pb::Message>> Unpack(const pb::Any& any) {
     return Invalid("the type \"", name, "\" is not known to graphinfo ",
                    std::string(Version()));
   }
-  auto message = NewMessage(type);
-  if (!message->ParseFromString(any.value()))
-    return Invalid("is not a valid ", name);
-  return message;
+  return ParseMessage(*type, any.value());
 }
 
 }  // namespace graphinfo

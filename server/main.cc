@@ -1,5 +1,5 @@
-#include <spdlog/sinks/stdout_color_sinks.h>
 #include <spdlog/spdlog.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -9,6 +9,8 @@
 #include <iostream>
 #include <thread>
 
+#include "server/accounts/commands.h"
+#include "server/rpc/log.h"
 #include "server/rpc/server.h"
 #include "server/system/state_folder.h"
 
@@ -20,6 +22,11 @@ enum class Life {
   kWithParent,  // Until standard input closes.
   kOnDemand,    // While it has jobs or visitors.
 };
+
+int Fail(const absl::Status& status) {
+  std::cerr << "graphinfo-server: " << status.message() << '\n';
+  return absl::IsInvalidArgument(status) ? 2 : 1;
+}
 
 int Serve(const ServerOptions& options, double grace_seconds, Life life) {
   const bool private_run = life == Life::kWithParent;
@@ -33,16 +40,16 @@ int Serve(const ServerOptions& options, double grace_seconds, Life life) {
   std::signal(SIGPIPE, SIG_IGN);  // A closed log must not end the server.
   std::signal(SIGXFSZ, SIG_IGN);  // Nor must a limit on the size of files.
 
-  spdlog::set_default_logger(spdlog::stderr_color_mt("server"));
-  if (private_run) spdlog::set_level(spdlog::level::warn);
-  spdlog::set_pattern("%Y-%m-%dT%H:%M:%S.%e%z %^%l%$ %v");
+  // A socket trusts whoever can open it. Slurm's nodes use the same account.
+  umask(077);
+
+  StartLog(private_run);
   const auto server = Server::Start(options);
-  if (!server.ok()) {
-    std::cerr << "graphinfo-server: " << server.status().message() << '\n';
-    return absl::IsInvalidArgument(server.status()) ? 2 : 1;
-  }
+  if (!server.ok()) return Fail(server.status());
   spdlog::info("graphinfo {} started: threads={} state={}", Version(),
                options.threads, options.state_folder.string());
+  if (!(*server)->site().empty())
+    spdlog::info("the status page is at {}", (*server)->site());
   std::cout << "listening on " << (*server)->address() << std::endl;
 
   if (private_run) {
@@ -82,6 +89,10 @@ int ServePrivately(ServerOptions options, Life life) {
     options.state_folder = folder;
     options.durable = false;
   }
+  // It has one user.
+  options.isolate = false;
+  options.quota = std::numeric_limits<double>::infinity();
+  options.jobs.max_unended = std::numeric_limits<int>::max();
   options.listen = "unix:" + folder + "/socket";
   const int status = Serve(options, 0, life);
   Remove(folder);
@@ -101,6 +112,9 @@ void AddJobFlags(CLI::App& app, JobOptions& jobs) {
          [&jobs](double gb) { jobs.memory_limit = gb * 1e9; },
          "GB for a point, and for all local workers; by default --memory-limit")
       ->check(CLI::Range(0.0, 1e9));
+  app.add_option("--max-jobs", jobs.max_unended,
+                 "Jobs that each user may have queued or running")
+      ->check(CLI::Range(0, 1'000'000));
   app.add_option("--worker", jobs.worker, "The path of graphinfo-worker")
       ->default_str("");
   app.add_option("--dataset-days", jobs.dataset_days,
@@ -140,31 +154,93 @@ void AddJobFlags(CLI::App& app, JobOptions& jobs) {
       ->check(CLI::Range(0.1, 3600.0));
 }
 
+void AddNetworkFlags(CLI::App& app, ServerOptions& options) {
+  app.option_defaults()->group("Network");
+  app.add_option("--listen", options.listen,
+                 "HOST:PORT (port 0 takes a free one), or unix:PATH");
+  app.add_option("--http", options.http,
+                 "HOST:PORT of the status page and metrics, or off; by default "
+                 "the next port");
+  auto* certificate = app.add_option("--tls-cert", options.tls.certificate,
+                                     "A PEM chain; by default one is made")
+                          ->default_str("");
+  auto* key =
+      app.add_option("--tls-key", options.tls.key, "Its key")->default_str("");
+  certificate->needs(key);
+  key->needs(certificate);
+  app.add_option("--tls-name", options.tls.names,
+                 "A name by which users reach this machine, for the "
+                 "certificate that is made")
+      ->default_str("")
+      ->allow_extra_args(false);
+  auto* tls = app.add_flag_callback(
+      "--tls", [&] { options.use_tls = true; }, "Use TLS on loopback too");
+  app.add_flag_callback(
+         "--plaintext", [&] { options.use_tls = false; },
+         "No TLS beyond loopback: only behind a proxy that has it")
+      ->excludes(tls, certificate);
+}
+
+using AccountAction = absl::StatusOr<std::string> (*)(const AccountCommand&);
+
+void AddAccountCommands(CLI::App& app, AccountCommand& command,
+                        AccountAction& chosen) {
+  app.option_defaults()->group("Options");
+  app.fallthrough();
+  const auto add = [&](CLI::App& parent, const char* name, const char* help,
+                       AccountAction action, const char* subject) {
+    CLI::App* own = parent.add_subcommand(name, help);
+    if (subject != nullptr)
+      own->add_option(subject, command.subject)->required();
+    return own->callback([&chosen, action] { chosen = action; });
+  };
+  CLI::App* token =
+      app.add_subcommand("token",
+                         "Manage tokens, whether or not the server runs")
+          ->require_subcommand(1);
+  add(*token, "add", "Print a new token for a user", AddToken, "user");
+  add(*token, "list", "List the ids and users of the tokens", ListTokens,
+      nullptr);
+  add(*token, "revoke", "Revoke a token, or all of a user's", RevokeToken,
+      "id-or-user");
+  CLI::App* invite = add(
+      app, "invite",
+      "Print a connection file: the address, the certificate and a new token",
+      Invite, "user");
+  invite->add_option("--address", command.address,
+                     "HOST:PORT, if not the server's own");
+  invite
+      ->add_option(
+          "--certificate", command.certificate,
+          "The PEM file that clients must trust, if their systems do not")
+      ->default_str("");
+}
+
 int Main(int argc, char** argv) {
-  ServerOptions options;
+  ServerOptions options{.isolate = true, .http = ""};
+  double quota_gb = 100;
   std::string state_folder = DefaultStateFolder();
   double memory_gb = options.memory_limit / 1e9;
   double grace_seconds = 2;
 
-  CLI::App app("Serves graphinfo over gRPC, to this machine.",
-               "graphinfo-server");
+  CLI::App app("Serves graphinfo over gRPC.", "graphinfo-server");
   app.set_version_flag("--version",
                        "graphinfo-server " + std::string(Version()));
   app.option_defaults()->always_capture_default();
-  app.add_option(
-      "--listen", options.listen,
-      "A loopback HOST:PORT (port 0 takes a free one), or unix:PATH");
   app.add_option("--state-dir", state_folder, "The folder for stored data")
       ->envname("GRAPHINFO_STATE_DIR");
   app.add_option("--threads", options.threads, "Threads that a call may use")
       ->check(CLI::Range(1, 4096));
   app.add_option("--max-running", options.max_running,
-                 "Calls that compute at once")
+                 "Long calls that compute at once")
       ->check(CLI::Range(1, 4096));
   app.add_option("--max-queued", options.max_queued,
-                 "Calls that wait; more are refused")
+                 "Calls of one user that wait; more are refused")
       ->check(CLI::Range(0, 1'000'000));
-  app.add_option("--memory-limit", memory_gb, "GB that a call may need")
+  app.add_option("--memory-limit", memory_gb,
+                 "GB for all the calls and jobs that run")
+      ->check(CLI::Range(0.0, 1e9));
+  app.add_option("--quota", quota_gb, "GB that each user may store")
       ->check(CLI::Range(0.0, 1e9));
   app.add_option("--grace", grace_seconds,
                  "Seconds that running calls get at shutdown")
@@ -177,13 +253,24 @@ int Main(int argc, char** argv) {
                "Serve the state folder on a private socket, while it has jobs "
                "to run or clients")
       ->excludes("--private");
+  AddNetworkFlags(app, options);
   AddJobFlags(app, options.jobs);
+  AccountCommand command;
+  AccountAction action = nullptr;
+  AddAccountCommands(app, command, action);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
+  if (action != nullptr) {
+    command.state_folder = state_folder;
+    const absl::StatusOr<std::string> text = action(command);
+    if (!text.ok()) return Fail(text.status());
+    return std::cout << *text << std::flush ? 0 : 1;
+  }
   options.state_folder = state_folder;
+  options.quota = quota_gb * 1e9;
   options.memory_limit = memory_gb * 1e9;
   if (app.count("--workers") == 0) options.jobs.workers = options.threads;
   if (app.count("--job-memory-limit") == 0)

@@ -1,36 +1,17 @@
 #include "client/cli/job_report.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
 #include <set>
 #include <vector>
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/time/time.h"
 #include "client/cli/flags.h"
 #include "client/cli/text_tables.h"
 
 namespace graphinfo {
 namespace {
-
-// With `exact`, a number has the fewest digits that read back the same.
-std::string CellText(const v1::Column& column, int row, bool exact) {
-  if (column.type() == v1::COLUMN_TYPE_TEXT) return column.texts(row);
-  const double value = column.numbers(row);
-  if (std::isnan(value)) return "";
-  if (column.type() == v1::COLUMN_TYPE_BOOLEAN)
-    return value != 0 ? "true" : "false";
-  if (column.type() == v1::COLUMN_TYPE_INTEGER)
-    return absl::StrCat(static_cast<int64_t>(value));
-  if (!exact) return absl::StrFormat("%.6g", value);
-  std::array<char, 32> digits{};
-  return {digits.data(),
-          std::to_chars(digits.begin(), digits.end(), value).ptr};
-}
 
 std::string StateOf(const v1::Job& job) {
   return ShortName(*v1::JobState_descriptor()->FindValueByNumber(job.state()));
@@ -56,21 +37,6 @@ std::string SpanText(double seconds) {
 }
 
 }  // namespace
-
-std::string CsvOf(const v1::Table& table, bool with_header) {
-  std::string text;
-  for (int row = with_header ? -1 : 0; row < RowsOf(table); ++row) {
-    for (const v1::Column& column : table.columns()) {
-      text += row < 0 ? CsvCell(column.name())
-              : column.type() == v1::COLUMN_TYPE_TEXT
-                  ? CsvCell(column.texts(row))
-                  : CellText(column, row, true);
-      text += ',';
-    }
-    text.back() = '\n';
-  }
-  return text;
-}
 
 std::string SummaryReport(const v1::Job& job, const v1::Table& summary) {
   constexpr size_t kMaxLines = 41;

@@ -3,14 +3,11 @@
 #include <string>
 
 #include "graphinfo/v1/datasets.pb.h"
-#include "proto/jobs.h"
+#include "proto/csv.h"
 
 // Jobs and their tables as text.
 
 namespace graphinfo {
-
-// Text that a spreadsheet would run as a formula gets a ' before it.
-std::string CsvOf(const v1::Table& table, bool with_header);
 
 // For a person: the first result of each point.
 std::string SummaryReport(const v1::Job& job, const v1::Table& summary);

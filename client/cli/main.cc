@@ -60,7 +60,8 @@ std::string Wrap(const std::string& text) {
 void AddSettings(CLI::App& app, Settings& settings, bool files = true) {
   app.option_defaults()->group("General");
   app.add_option("--server", settings.server,
-                 Wrap("The server to call; by default GRAPHINFO_SERVER. "
+                 Wrap("The server to call, or its connection file; by default "
+                      "GRAPHINFO_SERVER. "
                       "Without one, the work is done here."))
       ->type_name("ADDRESS");
   app.add_option("--timeout", settings.timeout, "Give up after this long.")

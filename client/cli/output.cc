@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "client/cli/report.h"
-#include "client/cli/text_tables.h"
 #include "client/io/files.h"
 #include "client/io/model_file.h"
 #include "client/io/npy.h"
 #include "proto/arrays.h"
+#include "proto/csv.h"
 
 namespace graphinfo {
 namespace {

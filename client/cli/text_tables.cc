@@ -4,15 +4,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "absl/strings/str_replace.h"
 
 namespace graphinfo {
-
-std::string CsvCell(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text = absl::StrCat("'", text);
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  return absl::StrCat("\"", absl::StrReplaceAll(text, {{"\"", "\"\""}}), "\"");
-}
 
 std::string Aligned(const Lines& lines) {
   std::vector<int> widths;

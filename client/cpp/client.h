@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <stop_token>
@@ -12,6 +13,16 @@
 #include "proto/arrays.h"
 
 namespace graphinfo {
+
+// What is left empty comes from a connection file, the environment, or the
+// user's own state folder, as docs/server.md says.
+struct Credentials {
+  std::string token = {};
+  std::string certificate =
+      {};  // In PEM: what the server's must be, or be signed by.
+  // In place of the environment and the user's own.
+  std::filesystem::path state_folder = {};
+};
 
 struct CallOptions {
   // For the whole call, transfers included.
@@ -31,8 +42,9 @@ struct CallOptions {
 //   auto response = client->Call<v1::EntropyResponse>(std::move(request));
 class Client {
  public:
-  // HOST:PORT or unix:PATH. Connects on the first call.
-  static std::unique_ptr<Client> Connect(const std::string& address);
+  // HOST:PORT, unix:PATH, or a connection file. Connects on the first call.
+  static std::unique_ptr<Client> Connect(const std::string& address,
+                                         const Credentials& credentials = {});
   static std::unique_ptr<Client> Embedded();
 
   virtual ~Client() = default;

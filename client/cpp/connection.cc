@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "proto/names.h"
+#include "server/system/state_folder.h"
 
 namespace graphinfo {
 namespace {
@@ -22,22 +23,35 @@ void CodeStrings(v1::Array& array) {
 
 }  // namespace
 
-Rpc::Rpc(const Limits& limits)
+Rpc::Rpc(const Connection& connection, const Limits& limits)
     : on_stop_(limits.stop, [this] { context_.TryCancel(); }) {
   if (limits.deadline != absl::InfiniteFuture())
     context_.set_deadline(absl::ToChronoTime(limits.deadline));
   context_.AddMetadata(kArrayFormKey, "raw");
+  if (!connection.access().problem().ok()) {
+    context_.TryCancel();
+  } else if (const std::string token = connection.access().Token();
+             !token.empty()) {
+    context_.AddMetadata("authorization", "Bearer " + token);
+  }
 }
 
-Connection::Connection(std::string address) : address_(std::move(address)) {
+Connection::Connection(const std::string& server,
+                       const Credentials& credentials)
+    : access_(server, credentials) {
   grpc::ChannelArguments arguments;
   // A proxy would take loopback too.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
   // So that a server is found again soon after its restart.
   arguments.SetInt(GRPC_ARG_MAX_RECONNECT_BACKOFF_MS, 1000);
+  const Address address =
+      access_.problem().ok() ? access_.address() : Address("unix:/dev/null");
   channel_ = grpc::CreateCustomChannel(
-      address_, grpc::InsecureChannelCredentials(), arguments);
+      address.target(),
+      address.secure() ? grpc::SslCredentials({access_.certificate(), "", ""})
+                       : grpc::InsecureChannelCredentials(),
+      arguments);
   datasets_ = v1::Datasets::NewStub(channel_);
 }
 
@@ -52,7 +66,7 @@ absl::Status Connection::UploadArrays(pb::Message& message,
     }
     CodeStrings(*array);
     ASSIGN_OR_RETURN(const ArrayView view, At(path, ViewOf(*array)));
-    ASSIGN_OR_RETURN(const std::string id, Upload(view, Rpc(limits)));
+    ASSIGN_OR_RETURN(const std::string id, Upload(view, Rpc(*this, limits)));
     v1::Array stored;
     stored.set_dataset_id(id);
     stored.mutable_column_names()->Swap(array->mutable_column_names());
@@ -68,7 +82,7 @@ absl::Status Connection::DownloadArrays(pb::Message& message,
                                         const Limits& limits) const {
   for (const auto& [path, array] : ArraysIn(message)) {
     if (!array->has_dataset_id()) continue;
-    ASSIGN_OR_RETURN(*array, Download(array->dataset_id(), Rpc(limits)));
+    ASSIGN_OR_RETURN(*array, Download(array->dataset_id(), Rpc(*this, limits)));
   }
   return absl::OkStatus();
 }
@@ -110,9 +124,14 @@ absl::StatusOr<v1::Array> Connection::Download(const std::string& id,
 }
 
 absl::Status Connection::FromGrpc(const grpc::Status& status) const {
-  if (status.error_code() == grpc::StatusCode::UNAVAILABLE) {
-    return absl::UnavailableError(absl::StrCat(
-        "cannot reach a server at ", address_, ": ", status.error_message()));
+  RETURN_IF_ERROR(access_.problem());
+  // The user's own server may have started since the call did.
+  if (status.error_code() == grpc::StatusCode::UNAVAILABLE ||
+      (status.error_message() == kNoToken && !access_.Token().empty())) {
+    return absl::UnavailableError(
+        absl::StrCat("cannot reach a server at ", access_.address().target(),
+                     access_.address().secure() ? " by TLS: " : ": ",
+                     status.error_message()));
   }
   return {static_cast<absl::StatusCode>(status.error_code()),
           status.error_message()};

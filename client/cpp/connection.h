@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/time/clock.h"
-#include "client/cpp/client.h"
+#include "client/cpp/access.h"
 #include "graphinfo/v1/datasets.grpc.pb.h"
 
 // What the remote clients share. Not for their users.
@@ -24,9 +24,11 @@ struct Limits {
   std::stop_token stop;
 };
 
+class Connection;
+
 class Rpc {
  public:
-  explicit Rpc(const Limits& limits = Limits({}));
+  explicit Rpc(const Connection& connection, const Limits& limits = Limits({}));
   grpc::ClientContext* context() { return &context_; }
 
  private:
@@ -36,7 +38,9 @@ class Rpc {
 
 class Connection {
  public:
-  explicit Connection(std::string address);
+  Connection(const std::string& server, const Credentials& credentials);
+
+  const Access& access() const { return access_; }
 
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   v1::Datasets::Stub& datasets() const { return *datasets_; }
@@ -51,7 +55,7 @@ class Connection {
   absl::StatusOr<std::string> Upload(const ArrayView& view, Rpc&& rpc) const;
   absl::StatusOr<v1::Array> Download(const std::string& id, Rpc&& rpc) const;
 
-  std::string address_;
+  Access access_;
   std::shared_ptr<grpc::Channel> channel_;
   std::unique_ptr<v1::Datasets::Stub> datasets_;
 };

@@ -41,10 +41,14 @@ v1::JobName NameOf(const std::string& id) {
 
 class RemoteJobs : public JobClient {
  public:
-  explicit RemoteJobs(const std::string& address) { Open(address); }
+  RemoteJobs(const std::string& address, Credentials credentials)
+      : credentials_(std::move(credentials)) {
+    Open(address);
+  }
   RemoteJobs(const std::string& address, std::filesystem::path folder,
              File visit)
-      : folder_(std::move(folder)), visit_(std::move(visit)) {
+      : credentials_{.state_folder = std::move(folder)},
+        visit_(std::move(visit)) {
     Open(address);
   }
 
@@ -89,7 +93,7 @@ class RemoteJobs : public JobClient {
     const Limits limits(options);
     absl::Time give_up = absl::InfinitePast();
     while (true) {
-      Rpc rpc(limits);
+      Rpc rpc(*connection_, limits);
       const auto reader = jobs_->Watch(rpc.context(), NameOf(id));
       v1::Job job;
       while (reader->Read(&job)) on_change(job);
@@ -102,7 +106,8 @@ class RemoteJobs : public JobClient {
       if (!lost || absl::Now() > give_up) return status;
       absl::SleepFor(absl::Milliseconds(500));
       if (!visit_) continue;
-      ASSIGN_OR_RETURN(const std::string address, ServerOf(folder_));
+      ASSIGN_OR_RETURN(const std::string address,
+                       ServerOf(credentials_.state_folder));
       Open(address);
     }
   }
@@ -110,7 +115,7 @@ class RemoteJobs : public JobClient {
   absl::Status ReadResults(
       const v1::ReadResultsRequest& request,
       absl::FunctionRef<void(const v1::Table&)> take) override {
-    Rpc rpc;
+    Rpc rpc(*connection_);
     const auto reader = jobs_->ReadResults(rpc.context(), request);
     for (v1::Table part; reader->Read(&part);) take(part);
     return connection_->FromGrpc(reader->Finish());
@@ -147,7 +152,7 @@ class RemoteJobs : public JobClient {
                                           Reply*);
 
   void Open(const std::string& address) {
-    connection_.emplace(address);
+    connection_ = std::make_unique<Connection>(address, credentials_);
     jobs_ = v1::Jobs::NewStub(connection_->channel());
   }
 
@@ -157,7 +162,7 @@ class RemoteJobs : public JobClient {
                             const Request& request) {
     Reply reply;
     RETURN_IF_ERROR(connection_->FromGrpc(
-        (service.*method)(Rpc().context(), request, &reply)));
+        (service.*method)(Rpc(*connection_).context(), request, &reply)));
     return reply;
   }
 
@@ -175,16 +180,17 @@ class RemoteJobs : public JobClient {
     return all;
   }
 
-  std::filesystem::path folder_;
+  Credentials credentials_;
   std::optional<File> visit_;
-  std::optional<Connection> connection_;
+  std::unique_ptr<Connection> connection_;
   std::unique_ptr<Stub> jobs_;
 };
 
 }  // namespace
 
-std::unique_ptr<JobClient> JobClient::Connect(const std::string& address) {
-  return std::make_unique<RemoteJobs>(address);
+std::unique_ptr<JobClient> JobClient::Connect(const std::string& address,
+                                              const Credentials& credentials) {
+  return std::make_unique<RemoteJobs>(address, credentials);
 }
 
 absl::StatusOr<std::unique_ptr<JobClient>> JobClient::Local(

@@ -25,7 +25,8 @@ struct SubmitOptions {
 //   job = jobs->Wait(job->id(), [](const v1::Job& progress) {});
 class JobClient {
  public:
-  static std::unique_ptr<JobClient> Connect(const std::string& address);
+  static std::unique_ptr<JobClient> Connect(
+      const std::string& address, const Credentials& credentials = {});
   // The jobs in a state folder, by default the user's own. If no server holds
   // it, this starts one that lasts as long as it has jobs to run or clients.
   static absl::StatusOr<std::unique_ptr<JobClient>> Local(

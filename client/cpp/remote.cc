@@ -7,7 +7,8 @@ namespace {
 
 class RemoteClient : public Client {
  public:
-  explicit RemoteClient(const std::string& address) : connection_(address) {}
+  RemoteClient(const std::string& address, const Credentials& credentials)
+      : connection_(address, credentials) {}
 
  private:
   absl::Status Invoke(const pb::MethodDescriptor& method, pb::Message& request,
@@ -15,7 +16,7 @@ class RemoteClient : public Client {
                       const CallOptions& options) const override {
     const Limits limits(options);
     RETURN_IF_ERROR(connection_.UploadArrays(request, limits));
-    RETURN_IF_ERROR(Unary(method, request, response, Rpc(limits)));
+    RETURN_IF_ERROR(Unary(method, request, response, Rpc(connection_, limits)));
     return connection_.DownloadArrays(response, limits);
   }
 
@@ -42,8 +43,9 @@ class RemoteClient : public Client {
 
 }  // namespace
 
-std::unique_ptr<Client> Client::Connect(const std::string& address) {
-  return std::make_unique<RemoteClient>(address);
+std::unique_ptr<Client> Client::Connect(const std::string& address,
+                                        const Credentials& credentials) {
+  return std::make_unique<RemoteClient>(address, credentials);
 }
 
 }  // namespace graphinfo

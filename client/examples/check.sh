@@ -85,6 +85,8 @@ graphinfo-server --listen 127.0.0.1:0 --state-dir "$scratch/state" \
 server=$!
 trap 'kill $server && wait $server || true; rm -rf "$scratch"' EXIT
 read -r _ _ address <"$scratch/ready" || { cat "$work/server.log" >&2 && exit 1; }
+GRAPHINFO_TOKEN=$(graphinfo-server token add examples --state-dir "$scratch/state")
+export GRAPHINFO_TOKEN
 
 check go "$gaussian_3d" go protoc
 check node "$gaussian_3d" node npm

@@ -8,7 +8,10 @@ cp "$(dirname "$0")"/../../data/*.csv "$scratch"
 cd "$scratch"
 
 mkfifo ready
-graphinfo-server --listen 127.0.0.1:0 --state-dir state >ready 2>server.log &
+# The commands below find their token there.
+export GRAPHINFO_STATE_DIR=$scratch/state
+unset GRAPHINFO_TOKEN
+graphinfo-server --listen 127.0.0.1:0 >ready 2>server.log &
 server=$!
 trap 'kill $server; wait $server; rm -rf "$scratch"' EXIT
 read -r _ _ GRAPHINFO_SERVER <ready || { cat server.log >&2 && exit 1; }

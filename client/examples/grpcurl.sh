@@ -6,7 +6,11 @@ set -euo pipefail
 readonly address=${1:?usage: grpcurl.sh ADDRESS}
 
 # Sends the JSON messages on standard input to a method.
-call() { grpcurl -plaintext -max-time 60 -d @ "$address" "graphinfo.v1.$1"; }
+# grpcurl reads the token itself, which keeps it out of the list of processes.
+call() {
+  grpcurl -plaintext -expand-headers -H 'authorization: Bearer ${GRAPHINFO_TOKEN}' \
+    -max-time 60 -d @ "$address" "graphinfo.v1.$1"
+}
 
 # By the Box-Muller transform.
 gaussian() {

@@ -1,7 +1,5 @@
 #include "client/io/records.h"
 
-#include <csv.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -32,19 +30,11 @@ std::string_view Trim(std::string_view field) {
   return field;
 }
 
-// Splits plain lines in place. The rest go to libcsv, a line at a time so that
-// records know their line.
+// Splits plain lines in place, and copies the fields of the rest. It takes a
+// line at a time, so that records know their line.
 class Splitter {
  public:
-  explicit Splitter(char delimiter) : delimiter_(delimiter) {
-    csv_init(&parser_, 0);
-    csv_set_delim(&parser_, delimiter);
-    // By default libcsv takes its delimiter, if that is blank, for padding.
-    if (delimiter == kWhitespace)
-      csv_set_space_func(&parser_, [](unsigned char) { return 0; });
-  }
-  Splitter(const Splitter&) = delete;
-  ~Splitter() { csv_free(&parser_); }
+  explicit Splitter(char delimiter) : delimiter_(delimiter) {}
 
   // Whether the last line ended inside quotes.
   bool unfinished() const { return unfinished_; }
@@ -64,9 +54,7 @@ class Splitter {
       unquoted_.clear();
     }
     if (unfinished_ || !SplitInPlace(line)) {
-      unfinished_ = true;
-      csv_parse(&parser_, line.data(), line.size(), AddField, EndRecord, this);
-      csv_parse(&parser_, "\n", 1, AddField, EndRecord, this);
+      SplitQuoted(line);
       if (unfinished_) return nullptr;
       record_.fields.assign(unquoted_.begin(), unquoted_.end());
     }
@@ -105,18 +93,44 @@ class Splitter {
     return true;
   }
 
-  static void AddField(void* data, size_t size, void* self) {
-    auto& splitter = *static_cast<Splitter*>(self);
-    if (size == 0 && splitter.delimiter_ == kWhitespace) return;
-    splitter.unquoted_.emplace_back(
-        Trim({static_cast<const char*>(data), size}));
-  }
-  static void EndRecord(int /*terminator*/, void* self) {
-    static_cast<Splitter*>(self)->unfinished_ = false;
+  // RFC 4180, but padding may surround a field, and a quote that neither opens
+  // nor closes one is text.
+  void SplitQuoted(std::string_view line) {
+    const auto skip_padding = [&](size_t at) {
+      while (at < line.size() && line[at] != delimiter_ &&
+             (line[at] == ' ' || line[at] == '\t'))
+        ++at;
+      return at;
+    };
+    for (size_t at = 0; at <= line.size(); ++at) {
+      if (!unfinished_) {
+        field_.clear();
+        at = skip_padding(at);
+        unfinished_ = line.substr(at).starts_with('"');
+        at += unfinished_ ? 1 : 0;
+      }
+      while (at < line.size() && (unfinished_ || line[at] != delimiter_)) {
+        if (unfinished_ && line[at] == '"') {
+          const size_t next = skip_padding(at + 1);
+          unfinished_ = next < line.size() && line[next] != delimiter_;
+          if (!unfinished_) {
+            at = next;
+            break;
+          }
+          if (line[at + 1] == '"') ++at;
+        }
+        field_ += line[at++];
+      }
+      if (unfinished_) {
+        field_ += '\n';
+      } else if (!field_.empty() || delimiter_ != kWhitespace) {
+        unquoted_.emplace_back(Trim(field_));
+      }
+    }
   }
 
   char delimiter_;
-  csv_parser parser_{};
+  std::string field_;
   Record record_;
   std::vector<std::string> unquoted_;
   std::string spaced_;

@@ -6,9 +6,17 @@
 
 #include <algorithm>
 #include <numeric>
+#include <thread>
 #include <utility>
 
 namespace graphinfo {
+
+// ThreadSanitizer cannot see how the oneTBB library orders its threads.
+#ifdef GRAPHINFO_PLAIN_THREADS
+constexpr bool kPlainThreads = true;
+#else
+constexpr bool kPlainThreads = false;
+#endif
 
 absl::Status Context::status() const {
   return stopped() ? absl::CancelledError("the call was cancelled")
@@ -18,9 +26,17 @@ absl::Status Context::status() const {
 absl::Status Context::ParallelFor(size_t count, size_t grain,
                                   Range body) const {
   if (count <= grain) return SerialFor(count, grain, body);
-  tbb::parallel_for(size_t{0}, count, grain, [&](size_t begin) {
+  const auto range = [&](size_t begin) {
     if (!stopped()) body(begin, std::min(begin + grain, count));
-  });
+  };
+  if constexpr (kPlainThreads) {
+    const auto half = [&](size_t begin) {
+      for (; begin < count; begin += 2 * grain) range(begin);
+    };
+    Fork([&] { half(0); }, [&] { half(grain); });
+  } else {
+    tbb::parallel_for(size_t{0}, count, grain, range);
+  }
   return status();
 }
 
@@ -56,7 +72,12 @@ double Context::Sum(size_t count,
 
 void Context::Fork(absl::FunctionRef<void()> first,
                    absl::FunctionRef<void()> second) {
-  tbb::parallel_invoke(second, first);
+  if constexpr (kPlainThreads) {
+    const std::jthread other(second);
+    first();
+  } else {
+    tbb::parallel_invoke(second, first);
+  }
 }
 
 void Context::Warn(std::string code, std::string message) {

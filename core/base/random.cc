@@ -1,7 +1,5 @@
 #include "core/base/random.h"
 
-#include <Random123/philox.h>
-
 #include <algorithm>
 #include <boost/random/gamma_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
@@ -54,10 +52,21 @@ std::vector<uint32_t> RandomStream::Choose(size_t count, size_t limit) {
   return chosen;
 }
 
+// Philox4x64-10 (Salmon, Moraes, Dror and Shaw 2011).
 void RandomStream::Refill() {
-  const r123::Philox4x64::ctr_type block =
-      r123::Philox4x64()({{counter_++, index_, 0, 0}}, {{key_[0], key_[1]}});
-  std::copy(block.begin(), block.end(), block_.begin());
+  using Wide = unsigned __int128;
+  block_ = {counter_++, index_, 0, 0};
+#pragma GCC unroll 10
+  for (uint64_t round = 0; round < 10; ++round) {
+    const Wide first = Wide{0xD2E7470EE14C6C93} * block_[0];
+    const Wide second = Wide{0xCA5A826395121157} * block_[2];
+    block_ = {static_cast<uint64_t>(second >> 64) ^ block_[1] ^
+                  (key_[0] + round * 0x9E3779B97F4A7C15),
+              static_cast<uint64_t>(second),
+              static_cast<uint64_t>(first >> 64) ^ block_[3] ^
+                  (key_[1] + round * 0xBB67AE8584CAA73B),
+              static_cast<uint64_t>(first)};
+  }
   used_ = 0;
 }
 

@@ -7,10 +7,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
+#include <map>
+#include <mutex>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/str_format.h"
 
 namespace graphinfo {
 namespace {
@@ -18,6 +22,7 @@ namespace {
 constexpr std::string_view kMagic = "GIDATSET";
 constexpr uint32_t kFormatVersion = 1;
 constexpr size_t kIdLength = 64;
+constexpr double kBlockBytes = 4096;  // The least that a file takes.
 
 // The start of a dataset file. The elements follow.
 struct Header {
@@ -89,6 +94,56 @@ absl::StatusOr<std::string> DatasetWriter::Finish() {
   return id;
 }
 
+absl::Status CheckOwner(const std::string& owner) {
+  const auto plain = [](char c) {
+    return absl::ascii_isalnum(c) || c == '-' || c == '_' || c == '.' ||
+           c == '@';
+  };
+  if (!owner.empty() && owner.size() <= 64 && absl::ascii_isalnum(owner[0]) &&
+      std::ranges::all_of(owner, plain))
+    return absl::OkStatus();
+  return Invalid(
+      "a user's name is a letter or digit, and up to 63 more of those or of - "
+      "_ . @");
+}
+
+// The bytes of the datasets that each owner is writing.
+struct DatasetStore::Promises {
+  std::recursive_mutex mutex;
+  std::map<std::string, double> bytes;
+};
+
+DatasetStore::DatasetStore(std::filesystem::path root, bool durable)
+    : root_(std::move(root)),
+      durable_(durable),
+      promises_(std::make_shared<Promises>()) {}
+
+void DatasetStore::SetQuota(
+    double bytes, std::function<double(const std::string&)> elsewhere) {
+  quota_ = bytes;
+  elsewhere_ = std::move(elsewhere);
+}
+
+double DatasetStore::UsedBy(const std::string& owner) const {
+  double bytes = Elsewhere(owner);
+  for (const std::string& id : Ids(owner)) {
+    if (struct stat facts{}; stat((root_ / owner / id).c_str(), &facts) == 0)
+      bytes += std::max<double>(kBlockBytes, facts.st_size);
+  }
+  const std::lock_guard lock(promises_->mutex);
+  return bytes + promises_->bytes[owner];
+}
+
+absl::Status DatasetStore::CheckRoom(const std::string& owner,
+                                     double bytes) const {
+  const double used = std::isinf(quota_) ? 0 : UsedBy(owner);
+  if (used + bytes <= quota_) return absl::OkStatus();
+  return TooLarge(
+      absl::StrFormat("you store %.3g GB, and %.3g more would pass the quota "
+                      "of %.3g GB; delete some jobs or datasets",
+                      used / 1e9, bytes / 1e9, quota_ / 1e9));
+}
+
 absl::StatusOr<DatasetStore> DatasetStore::Open(
     const std::filesystem::path& state_folder, bool durable) {
   const std::filesystem::path root = state_folder / "datasets";
@@ -104,12 +159,7 @@ void DatasetStore::DropUnfinished() const {
 
 absl::StatusOr<std::filesystem::path> DatasetStore::FolderOf(
     const std::string& owner) const {
-  const auto plain = [](char c) {
-    return absl::ascii_isalnum(c) || c == '-' || c == '_';
-  };
-  if (owner.empty() || !std::ranges::all_of(owner, plain)) {
-    return Invalid("an owner's name may hold only letters, digits, - and _");
-  }
+  RETURN_IF_ERROR(CheckOwner(owner));
   return root_ / owner;
 }
 
@@ -127,6 +177,16 @@ absl::StatusOr<DatasetWriter> DatasetStore::Create(const std::string& owner,
                     " bytes, and the server's disk has ", room, " free");
   }
   ASSIGN_OR_RETURN(const std::filesystem::path folder, FolderOf(owner));
+  const double promised = std::max<double>(kBlockBytes, bytes);
+  std::unique_lock lock(promises_->mutex);
+  RETURN_IF_ERROR(CheckRoom(owner, promised));
+  promises_->bytes[owner] += promised;
+  lock.unlock();
+  std::shared_ptr<const void> promise(
+      nullptr, [all = promises_, owner, promised](const void*) {
+        const std::lock_guard ending(all->mutex);
+        all->bytes[owner] -= promised;
+      });
   RETURN_IF_ERROR(MakeFolder(folder));
   ASSIGN_OR_RETURN(File file, File::Temporary(root_ / ".partial", durable_));
 
@@ -134,6 +194,7 @@ absl::StatusOr<DatasetWriter> DatasetStore::Create(const std::string& owner,
   std::ranges::copy(kMagic, header.magic.begin());
   std::ranges::copy(layout.shape(), header.shape.begin());
   DatasetWriter writer(std::move(file), folder, std::move(layout), bytes);
+  writer.promise_ = std::move(promise);
   if (EVP_DigestInit_ex(writer.hash_.get(), EVP_sha256(), nullptr) != 1) {
     return absl::InternalError("SHA-256 failed");
   }

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
+#include <limits>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,8 +18,11 @@ struct evp_md_ctx_st;
 
 namespace graphinfo {
 
-// Until the server has accounts, this one owns everything.
+// The user of the server's own token, and of a server without tokens.
 inline constexpr char kLocalOwner[] = "local";
+
+// That the name is one that a user may have.
+absl::Status CheckOwner(const std::string& owner);
 
 struct Dataset {
   ArrayView view;  // Its bytes are aligned for any element.
@@ -44,6 +49,7 @@ class DatasetWriter {
   size_t expected_;
   size_t received_ = 0;
   std::unique_ptr<evp_md_ctx_st, void (*)(evp_md_ctx_st*)> hash_;
+  std::shared_ptr<const void> promise_;  // Of room under the quota.
 };
 
 // Arrays in files named by their SHA-256, in a folder for each owner: an id
@@ -56,6 +62,19 @@ class DatasetStore {
       const std::filesystem::path& state_folder, bool durable = true);
   // Removes what a crash left. Only for the process that holds the folder.
   void DropUnfinished() const;
+
+  // Before any thread uses it. `elsewhere` gives the bytes that an owner has in
+  // other stores.
+  void SetQuota(double bytes,
+                std::function<double(const std::string&)> elsewhere);
+  // With those, and with uploads in progress at their full size.
+  double UsedBy(const std::string& owner) const;
+  double quota() const { return quota_; }
+  // What counts against the quota besides the owner's datasets.
+  double Elsewhere(const std::string& owner) const {
+    return elsewhere_ ? elsewhere_(owner) : 0;
+  }
+  absl::Status CheckRoom(const std::string& owner, double bytes) const;
 
   absl::StatusOr<DatasetWriter> Create(const std::string& owner,
                                        v1::Layout layout) const;
@@ -77,8 +96,8 @@ class DatasetStore {
                                            const std::string& id) const;
 
  private:
-  DatasetStore(std::filesystem::path root, bool durable)
-      : root_(std::move(root)), durable_(durable) {}
+  struct Promises;
+  DatasetStore(std::filesystem::path root, bool durable);
   absl::StatusOr<std::filesystem::path> FolderOf(
       const std::string& owner) const;
   // Of a dataset that exists.
@@ -87,6 +106,9 @@ class DatasetStore {
 
   std::filesystem::path root_;
   bool durable_;
+  double quota_ = std::numeric_limits<double>::infinity();
+  std::function<double(const std::string&)> elsewhere_;
+  std::shared_ptr<Promises> promises_;
 };
 
 }  // namespace graphinfo

@@ -125,6 +125,8 @@ absl::Status ActiveJob::CollectFiles() {
           "a result file was damaged, and its rows were computed again"));
       Blame(Bookmark::kNoStep, {status, /*from_outside=*/true});
     }
+    RETURN_IF_ERROR(
+        datasets_.CheckRoom(stored_.owner, static_cast<double>(bytes)));
     RETURN_IF_ERROR(Store(rows, outputs));
     for (size_t i = first; i < next; ++i) folder_.RemoveResults(names[i]);
   }

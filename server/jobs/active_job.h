@@ -52,6 +52,7 @@ class ActiveJob {
   void Fail(const absl::Status& cause);
 
   void MarkRunning();
+  const std::string& owner() const { return stored_.owner; }
   void set_note(std::string note) { note_ = std::move(note); }
   // What the store does not hold: note, seconds_left, and RUNNING before the
   // first row.

@@ -124,12 +124,14 @@ class LocalExecutor : public Executor {
       if (std::exchange(worker.threads, share) != share)
         worker.process.Signal(ThreadsSignal(), share);
     }
+    options_.ledger->jobs = Admitted();
   }
 
   absl::Status Stop(const std::string& job_id) override {
     workers_.remove_if(
         [&](const Worker& worker) { return worker.job->id() == job_id; });
     last_tasks_.erase(job_id);
+    options_.ledger->jobs = Admitted();
     return absl::OkStatus();
   }
 
@@ -138,10 +140,21 @@ class LocalExecutor : public Executor {
     return static_cast<int>(std::ranges::count(workers_, &job, &Worker::job));
   }
 
-  // Of those with free steps: the fewest workers, then the longest wait.
+  // Cores are shared between users first, and then between the jobs of each.
+  std::pair<int, int> ShareOf(const ActiveJob& job) const {
+    const auto of_user =
+        std::ranges::count_if(workers_, [&](const Worker& worker) {
+          return worker.job->owner() == job.owner();
+        });
+    return {of_user, WorkersOf(job)};
+  }
+
+  // Of those with free steps: the least share, then the longest wait.
   ActiveJob* Neediest(std::span<ActiveJob* const> jobs) {
     const auto rank = [&](const ActiveJob* job) {
-      return std::pair(WorkersOf(*job), last_tasks_[job->id()]);
+      const auto [of_user, own] = ShareOf(*job);
+      return std::tuple(of_user, last_turns_[job->owner()], own,
+                        last_tasks_[job->id()]);
     };
     ActiveJob* best = nullptr;
     for (ActiveJob* job : jobs) {
@@ -151,10 +164,17 @@ class LocalExecutor : public Executor {
     return best;
   }
 
-  bool HasMemory(const ActiveJob& job) const {
-    double bytes = job.memory();
+  double Admitted() const {
+    double bytes = 0;
     for (const Worker& worker : workers_) bytes += worker.job->memory();
-    return bytes <= options_.memory_limit;
+    return bytes;
+  }
+
+  bool HasMemory(const ActiveJob& job) const {
+    const double bytes = Admitted() + job.memory();
+    return bytes <= options_.memory_limit &&
+           bytes + options_.ledger->calls <=
+               std::max(options_.memory_limit, options_.ledger->limit);
   }
 
   // Long steps do not keep out a job that has no worker.
@@ -162,9 +182,11 @@ class LocalExecutor : public Executor {
     const auto overdue = WorkersOf(job) == 0
                              ? std::ranges::count_if(workers_, &Worker::overdue)
                              : 0;
+    // Nor do one user's long steps keep out another user.
+    const int most = ShareOf(job).first == 0 ? INT32_MAX : options_.workers;
     return HasMemory(job) &&
            std::ssize(workers_) <
-               options_.workers + std::min<int>(overdue, options_.workers);
+               options_.workers + std::min<int>(overdue, most);
   }
 
   void Start(ActiveJob& job) {
@@ -174,7 +196,8 @@ class LocalExecutor : public Executor {
     const int shares = std::max<int>(1, options_.workers - busy);
     std::vector<int32_t> steps = job.Take(
         std::min(kMaxTaskSteps, (job.free_steps() + shares - 1) / shares));
-    const int task = last_tasks_[job.id()] = ++tasks_;
+    const int task = last_turns_[job.owner()] = last_tasks_[job.id()] =
+        ++tasks_;
     job.Fail(job.folder().WriteTask(task, steps));
     if (!job.failure().ok()) return;
     absl::StatusOr<Process> process =
@@ -188,14 +211,16 @@ class LocalExecutor : public Executor {
     job.MarkRunning();
   }
 
-  // One at a time, from a job that has more workers.
+  // One at a time, from a user or a job that has more workers.
   void MakeRoom(const ActiveJob& waiting) {
     for (const Worker& worker : workers_) {
       if (worker.asked_to_yield && !worker.overdue()) return;
     }
     for (Worker& worker : workers_) {
       if (!worker.asked_to_yield && Clock::now() - worker.start > kTurn &&
-          WorkersOf(*worker.job) > WorkersOf(waiting))
+          ShareOf(*worker.job) > ShareOf(waiting) &&
+          (worker.job->owner() == waiting.owner() ||
+           ShareOf(*worker.job).first > ShareOf(waiting).first))
         return worker.Yield();
     }
   }
@@ -213,6 +238,7 @@ class LocalExecutor : public Executor {
   std::list<Worker> workers_;  // The oldest first.
   int tasks_ = 0;
   std::map<std::string, int> last_tasks_;  // By job.
+  std::map<std::string, int> last_turns_;  // By user.
 };
 
 }  // namespace

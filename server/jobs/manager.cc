@@ -69,7 +69,7 @@ JobManager::~JobManager() = default;
 
 absl::StatusOr<std::unique_ptr<JobManager>> JobManager::Open(
     const JobOptions& options, const std::filesystem::path& state_folder,
-    const DatasetStore& datasets, bool durable) {
+    DatasetStore& datasets, bool durable) {
   const bool slurm = options.executor == "slurm";
   ASSIGN_OR_RETURN(
       std::unique_ptr<Executor> executor,
@@ -78,6 +78,8 @@ absl::StatusOr<std::unique_ptr<JobManager>> JobManager::Open(
   const std::filesystem::path work_root = std::filesystem::absolute(
       slurm ? options.slurm.folder / store->id() : state_folder / "work");
   RETURN_IF_ERROR(MakeFolder(work_root));
+  datasets.SetQuota(datasets.quota(),
+                    std::bind_front(&JobStore::BytesOf, store.get()));
   std::unique_ptr<JobManager> manager(
       new JobManager(options, datasets, std::move(store)));
   manager->scheduler_ = std::make_unique<Scheduler>(
@@ -93,6 +95,14 @@ v1::Job JobManager::Annotated(StoredJob stored) const {
   return std::move(stored.job);
 }
 
+absl::Status JobManager::CheckJobCount(const std::string& owner) {
+  ASSIGN_OR_RETURN(const int count, store_->CountUnended(owner));
+  if (count < options_.max_unended) return absl::OkStatus();
+  return TooLarge(
+      "you have the limit of ", options_.max_unended,
+      " jobs queued or running; wait, cancel some, or make them one sweep");
+}
+
 absl::StatusOr<v1::Job> JobManager::Submit(const std::string& owner,
                                            const v1::SubmitRequest& request) {
   RETURN_IF_ERROR(CheckLabel("name", request.name()));
@@ -104,6 +114,9 @@ absl::StatusOr<v1::Job> JobManager::Submit(const std::string& owner,
   if (earlier) return Annotated(*earlier);
   for (const std::string& id : sweep.datasets())
     RETURN_IF_ERROR(datasets_.Get(owner, id).status());
+  RETURN_IF_ERROR(CheckJobCount(owner));
+  RETURN_IF_ERROR(
+      datasets_.CheckRoom(owner, static_cast<double>(request.ByteSizeLong())));
   v1::Job job = NewJob(request, sweep);
   job.set_executor(options_.executor);
   RETURN_IF_ERROR(store_->Add(owner, job, request, sweep.datasets()));
@@ -152,6 +165,8 @@ absl::StatusOr<v1::Job> JobManager::Cancel(const std::string& owner,
 absl::StatusOr<v1::Job> JobManager::Resume(const std::string& owner,
                                            const v1::JobName& request) {
   ASSIGN_OR_RETURN(StoredJob stored, store_->Find(owner, request.id()));
+  const std::lock_guard lock(admitting_);
+  if (HasEnded(stored.job)) RETURN_IF_ERROR(CheckJobCount(owner));
   RETURN_IF_ERROR(store_->Resume(stored, options_.executor));
   scheduler_->Wake();
   return Annotated(std::move(stored));

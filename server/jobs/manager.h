@@ -19,13 +19,15 @@ class Scheduler;
 // datasets. Any method may wait for the disk. Safe from many threads.
 class JobManager {
  public:
-  // Goes on with the jobs that it finds.
+  // Goes on with the jobs that it finds. They count against the quota of
+  // `datasets`.
   static absl::StatusOr<std::unique_ptr<JobManager>> Open(
       const JobOptions& options, const std::filesystem::path& state_folder,
-      const DatasetStore& datasets, bool durable);
+      DatasetStore& datasets, bool durable);
   ~JobManager();
 
   bool idle() const;
+  int unended() const { return store_->CountUnended("").value_or(0); }
 
   absl::StatusOr<v1::Job> Submit(const std::string& owner,
                                  const v1::SubmitRequest& request);
@@ -53,6 +55,7 @@ class JobManager {
   JobManager(JobOptions options, const DatasetStore& datasets,
              std::unique_ptr<JobStore> store);
   v1::Job Annotated(StoredJob stored) const;
+  absl::Status CheckJobCount(const std::string& owner);
   void ExpireDatasets();
 
   const JobOptions options_;

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "server/methods/call.h"
+#include "server/system/memory.h"
 #include "server/system/process.h"
 
 namespace graphinfo {
@@ -31,6 +33,9 @@ struct JobOptions {
   // After its last use, for a dataset that no job needs.
   double dataset_days = 30;
   SlurmOptions slurm = {};
+  // For each user: the jobs that are queued or running.
+  int max_unended = 1000;
+  std::shared_ptr<MemoryLedger> ledger = std::make_shared<MemoryLedger>();
 };
 
 }  // namespace graphinfo

@@ -256,6 +256,7 @@ absl::Status JobStore::Add(const std::string& owner, const v1::Job& job,
     BindMessage(insert, 2, submission);
     insert.exec();
     AddNeeds(*database_, number, inputs, true);
+    CountBytes(owner, submission.ByteSizeLong());
   });
 }
 
@@ -293,10 +294,48 @@ absl::StatusOr<std::vector<StoredJob>> JobStore::Unended(
     const std::string& executor, int limit) {
   std::vector<StoredJob> found;
   RETURN_IF_ERROR(Guard([&] {
-    found = Select(*database_, "awaits = ? ORDER BY number LIMIT ?", executor,
-                   limit);
+    found = Select(*database_,
+                   "awaits = ? ORDER BY row_number() OVER (PARTITION BY owner "
+                   "ORDER BY number), number LIMIT ?",
+                   executor, limit);
   }));
   return found;
+}
+
+absl::StatusOr<int> JobStore::CountUnended(const std::string& owner) {
+  int count = 0;
+  RETURN_IF_ERROR(Guard([&] {
+    Statement query = Query(*database_,
+                            "SELECT count(*) FROM jobs WHERE awaits > '' AND "
+                            "id NOT NULL AND ? IN ('', owner)",
+                            owner);
+    if (query.executeStep()) count = query.getColumn(0).getInt();
+  }));
+  return count;
+}
+
+double JobStore::BytesOf(const std::string& owner) {
+  double bytes = 0;
+  Guard([&] {
+    if (!bytes_.contains(owner)) {
+      Statement query = Query(*database_,
+                              "SELECT total((SELECT total(length(outcome)) "
+                              "FROM results WHERE job = number) + "
+                              "(SELECT total(length(submission)) FROM "
+                              "submissions WHERE job = number)) "
+                              "FROM jobs WHERE owner = ? AND id NOT NULL",
+                              owner);
+      query.executeStep();
+      bytes_[owner] = query.getColumn(0).getDouble();
+    }
+    bytes = bytes_[owner];
+  }).IgnoreError();
+  return bytes;
+}
+
+void JobStore::CountBytes(const std::string& owner, size_t bytes) {
+  if (const auto known = bytes_.find(owner); known != bytes_.end())
+    known->second += static_cast<double>(bytes);
 }
 
 absl::StatusOr<v1::SubmitRequest> JobStore::Submission(const StoredJob& job) {
@@ -369,6 +408,7 @@ absl::Status JobStore::AddRows(StoredJob& job, std::span<const v1::JobRow> rows,
       BindMessage(insert, 4, row);
       const int added = insert.exec();
       insert.reset();
+      CountBytes(job.owner, added * row.ByteSizeLong());
       counts.set_finished_rows(counts.finished_rows() + added);
       if (row.has_failure())
         counts.set_failed_rows(counts.failed_rows() + added);
@@ -421,6 +461,7 @@ absl::Status JobStore::Resume(StoredJob& job, const std::string& executor) {
               "DELETE FROM results WHERE job = ? AND code NOT IN (0, ?)",
               job.number, static_cast<int>(absl::StatusCode::kInvalidArgument))
             .exec();
+    bytes_.erase(job.owner);
     state.set_finished_rows(state.finished_rows() - dropped);
     state.set_failed_rows(state.failed_rows() - dropped);
     if (state.finished_rows() == state.rows()) return;
@@ -435,6 +476,7 @@ absl::Status JobStore::Resume(StoredJob& job, const std::string& executor) {
 
 absl::Status JobStore::Delete(const StoredJob& job) {
   return WriteUrgently([&] {
+    bytes_.erase(job.owner);
     Query(*database_,
           "UPDATE jobs SET id = NULL, request_id = NULL, awaits = NULL "
           "WHERE number = ?",

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -27,7 +28,7 @@ struct StoredJob {
 };
 
 // Jobs and their rows, in SQLite. A change that has returned survives a crash.
-// docs/server.md has the format. Safe from many threads.
+// docs/operations.md has the format. Safe from many threads.
 class JobStore {
  public:
   static absl::StatusOr<std::unique_ptr<JobStore>> Open(
@@ -51,9 +52,13 @@ class JobStore {
   // The newest first.
   absl::StatusOr<std::vector<StoredJob>> List(const std::string& owner,
                                               int64_t before, int limit);
-  // The oldest first.
+  // The oldest of each owner first, and then the second oldest, and so on.
   absl::StatusOr<std::vector<StoredJob>> Unended(const std::string& executor,
                                                  int limit);
+  // Of one owner, or if that is empty of all.
+  absl::StatusOr<int> CountUnended(const std::string& owner);
+  // Of the owner's submissions and rows. 0 if the store cannot be read.
+  double BytesOf(const std::string& owner);
   absl::StatusOr<v1::SubmitRequest> Submission(const StoredJob& job);
   // The id of a job that needs the dataset; empty if none does.
   absl::StatusOr<std::string> JobNeeding(const std::string& owner,
@@ -92,6 +97,7 @@ class JobStore {
   absl::Status Write(absl::FunctionRef<void()> work);
   // A small write that a full disk must not prevent.
   absl::Status WriteUrgently(absl::FunctionRef<void()> work);
+  void CountBytes(const std::string& owner, size_t bytes);
   // Rereads the job, and saves it after `change`, under the rule above.
   void Change(StoredJob& job, absl::FunctionRef<void()> change);
 
@@ -100,6 +106,8 @@ class JobStore {
   std::mutex mutex_;
   std::unique_ptr<SQLite::Database> database_;
   std::string id_;
+  // BytesOf() for the owners who were asked about, as that takes a scan.
+  std::map<std::string, double> bytes_;
 };
 
 }  // namespace graphinfo

@@ -1,12 +1,11 @@
 #include "server/methods/call.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "core/base/checks.h"
 #include "server/methods/samples.h"
+#include "server/system/memory.h"
 
 namespace graphinfo {
 namespace {
@@ -31,9 +30,7 @@ absl::Status CheckShape(const pb::RepeatedField<int32_t>& shape, size_t count,
 }  // namespace
 
 double Caller::DefaultMemoryLimit() {
-  static const double limit = 0.8 *
-                              static_cast<double>(sysconf(_SC_PHYS_PAGES)) *
-                              static_cast<double>(sysconf(_SC_PAGESIZE));
+  static const double limit = 0.8 * UsableMemory();
   return limit;
 }
 

@@ -27,7 +27,7 @@ struct Caller {
   // Otherwise a response has only the shapes of its arrays.
   bool wants_arrays = true;
 
-  // Four fifths of the machine's memory, in bytes.
+  // Four fifths of the machine's or the container's memory, in bytes.
   static double DefaultMemoryLimit();
 };
 

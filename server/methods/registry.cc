@@ -65,18 +65,26 @@ const Method* MethodTaking(const pb::Message& request) {
   return nullptr;
 }
 
+absl::StatusOr<double> MemoryOf(const Method& method,
+                                const pb::Message& request,
+                                const Caller& caller) {
+  RETURN_IF_ERROR(CheckUnderstood(request));
+  Context context;
+  Call call(caller, context);
+  // An estimate from nonsense may be NaN. The method then says what is wrong.
+  const double bytes = std::max(0.0, method.memory(request, call));
+  if (bytes <= caller.memory_limit) return bytes;
+  return TooLarge(absl::StrFormat(
+      "this call needs about %.3g GB of memory, and the limit is %.3g GB",
+      bytes / 1e9, caller.memory_limit / 1e9));
+}
+
 absl::StatusOr<std::unique_ptr<pb::Message>> Run(const Method& method,
                                                  const pb::Message& request,
                                                  const Caller& caller,
                                                  Context& context) {
-  RETURN_IF_ERROR(CheckUnderstood(request));
   Call call(caller, context);
-  if (const double bytes = method.memory(request, call);
-      bytes > caller.memory_limit) {
-    return TooLarge(absl::StrFormat(
-        "this call needs about %.3g GB of memory, and the limit is %.3g GB",
-        bytes / 1e9, caller.memory_limit / 1e9));
-  }
+  RETURN_IF_ERROR(MemoryOf(method, request, caller).status());
   try {
     return method.run(request, call);
   } catch (const std::bad_alloc&) {

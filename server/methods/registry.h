@@ -24,4 +24,9 @@ absl::StatusOr<std::unique_ptr<pb::Message>> Run(const Method& method,
                                                  const Caller& caller,
                                                  Context& context);
 
+// The checks that Run() begins with. Returns the estimate of its peak bytes.
+absl::StatusOr<double> MemoryOf(const Method& method,
+                                const pb::Message& request,
+                                const Caller& caller);
+
 }  // namespace graphinfo

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "graphinfo/v1/jobs.grpc.pb.h"
+#include "proto/parsing.h"
 #include "server/rpc/reactors.h"
 #include "server/rpc/services.h"
 
@@ -17,8 +18,8 @@ class Watcher {
   Watcher(JobManager& jobs, v1::JobName name)
       : jobs_(jobs), name_(std::move(name)) {}
 
-  absl::StatusOr<Part<v1::Job>> operator()() {
-    ASSIGN_OR_RETURN(v1::Job job, jobs_.Get(kLocalOwner, name_));
+  absl::StatusOr<Part<v1::Job>> operator()(const std::string& user) {
+    ASSIGN_OR_RETURN(v1::Job job, jobs_.Get(user, name_));
     int pause = ++looks_ / 2;
     if (job.has_seconds_left())
       pause =
@@ -48,13 +49,27 @@ absl::Status ListArrays(v1::JobRow& row) {
   return absl::OkStatus();
 }
 
-class JobsService : public v1::Jobs::CallbackService {
+class JobsService
+    : public v1::Jobs::WithRawCallbackMethod_Submit<v1::Jobs::CallbackService> {
  public:
-  explicit JobsService(JobManager& jobs) : jobs_(jobs) {}
+  JobsService(Gate& gate, JobManager& jobs) : jobs_(jobs), desk_{gate} {}
 
-  Unary* Submit(Rpc* rpc, const v1::SubmitRequest* request,
-                v1::Job* response) override {
-    return Pass("Jobs.Submit", &JobManager::Submit, rpc, request, response);
+  // As bytes, so that it is weighed before it is parsed.
+  using v1::Jobs::CallbackService::Submit;
+  Unary* Submit(Rpc* rpc, const grpc::ByteBuffer* request,
+                grpc::ByteBuffer* response) override {
+    return Answer(
+        desk_, "Jobs.Submit", *rpc, *response,
+        [=, this](const std::string& user) -> absl::StatusOr<grpc::ByteBuffer> {
+          ASSIGN_OR_RETURN(const auto parsed,
+                           ParseMessage(*v1::SubmitRequest::descriptor(),
+                                        BytesOf(Whole(*request))));
+          ASSIGN_OR_RETURN(
+              const v1::Job job,
+              jobs_.Submit(user,
+                           static_cast<const v1::SubmitRequest&>(*parsed)));
+          return Adopt(job.SerializeAsString());
+        });
   }
   Unary* Get(Rpc* rpc, const v1::JobName* request, v1::Job* response) override {
     return Pass("Jobs.Get", &JobManager::Get, rpc, request, response);
@@ -78,29 +93,30 @@ class JobsService : public v1::Jobs::CallbackService {
 
   Unary* GetRow(Rpc* rpc, const v1::GetRowRequest* request,
                 v1::JobRow* response) override {
-    return Answer(disk_, "Jobs.GetRow", *rpc, *response,
-                  [=, this]() -> absl::StatusOr<v1::JobRow> {
-                    ASSIGN_OR_RETURN(v1::JobRow row,
-                                     jobs_.GetRow(kLocalOwner, *request));
-                    if (!WantsRawArrays(*rpc)) RETURN_IF_ERROR(ListArrays(row));
-                    return row;
-                  });
+    return Answer(
+        desk_, "Jobs.GetRow", *rpc, *response,
+        [=, this](const std::string& user) -> absl::StatusOr<v1::JobRow> {
+          ASSIGN_OR_RETURN(v1::JobRow row, jobs_.GetRow(user, *request));
+          if (!WantsRawArrays(*rpc)) RETURN_IF_ERROR(ListArrays(row));
+          return row;
+        });
   }
 
   grpc::ServerWriteReactor<v1::Job>* Watch(
       Rpc* rpc, const v1::JobName* request) override {
-    return new StreamReactor<v1::Job>(disk_, "Jobs.Watch", *rpc,
+    return new StreamReactor<v1::Job>(desk_, "Jobs.Watch", *rpc,
                                       Watcher(jobs_, *request));
   }
 
   grpc::ServerWriteReactor<v1::Table>* ReadResults(
       Rpc* rpc, const v1::ReadResultsRequest* request) override {
     return new StreamReactor<v1::Table>(
-        disk_, "Jobs.ReadResults", *rpc,
-        [this, request, reader = std::shared_ptr<TableReader>()]() mutable
+        desk_, "Jobs.ReadResults", *rpc,
+        [this, request, reader = std::shared_ptr<TableReader>()](
+            const std::string& user) mutable
         -> absl::StatusOr<Part<v1::Table>> {
           if (!reader) {
-            ASSIGN_OR_RETURN(reader, jobs_.ReadResults(kLocalOwner, *request));
+            ASSIGN_OR_RETURN(reader, jobs_.ReadResults(user, *request));
           }
           ASSIGN_OR_RETURN(v1::Table table, reader->Next());
           return Part<v1::Table>{std::move(table), reader->done()};
@@ -111,18 +127,20 @@ class JobsService : public v1::Jobs::CallbackService {
   template <typename Member, typename Request, typename Response>
   Unary* Pass(const char* name, Member member, Rpc* rpc, const Request* request,
               Response* response) {
-    return Answer(disk_, name, *rpc, *response,
-                  [=, this] { return (jobs_.*member)(kLocalOwner, *request); });
+    return Answer(desk_, name, *rpc, *response,
+                  [=, this](const std::string& user) {
+                    return (jobs_.*member)(user, *request);
+                  });
   }
 
   JobManager& jobs_;
-  DiskQueue disk_;
+  Desk desk_;
 };
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> NewJobsService(JobManager& jobs) {
-  return std::make_unique<JobsService>(jobs);
+std::unique_ptr<grpc::Service> NewJobsService(Gate& gate, JobManager& jobs) {
+  return std::make_unique<JobsService>(gate, jobs);
 }
 
 }  // namespace graphinfo

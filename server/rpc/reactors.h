@@ -5,37 +5,43 @@
 
 #include <chrono>
 #include <functional>
-#include <limits>
 #include <memory>
 #include <optional>
 #include <utility>
 
 #include "core/base/status.h"
-#include "server/rpc/request_log.h"
+#include "server/rpc/visit.h"
 #include "server/rpc/work_queue.h"
 
 // Rpcs whose work waits for the disk, which gRPC's own threads must not do.
 
 namespace graphinfo {
 
-// An rpc has one task here at a time, which bounds the queue.
-class DiskQueue : public WorkQueue {
- public:
-  DiskQueue() : WorkQueue(4, std::numeric_limits<size_t>::max()) {}
+struct Desk {
+  // An rpc has one task here at a time, which bounds the queue.
+  void Submit(const Visit& visit, std::function<void()> task) {
+    disk.Submit({visit.user(), std::move(task)}).IgnoreError();
+  }
+
+  Gate& gate;
+  WorkQueue disk{{.running = 4, .spare = 4}};
 };
 
-// `work` returns the response, or an error.
+// `work` takes the user, and returns the response or an error.
 template <typename Response, typename Work>
-grpc::ServerUnaryReactor* Answer(DiskQueue& disk, const char* name,
+grpc::ServerUnaryReactor* Answer(Desk& desk, const char* name,
                                  grpc::CallbackServerContext& rpc,
                                  Response& response, Work work) {
   grpc::ServerUnaryReactor* reactor = rpc.DefaultReactor();
-  disk.Submit([=, &response, log = RequestLog(name, rpc.peer())]() mutable {
-    log.Start();
-    absl::StatusOr<Response> result = work();
+  Visit visit(desk.gate, name, rpc);
+  visit.Wait();
+  desk.Submit(visit, [=, &response]() mutable {
+    visit.Start();
+    absl::StatusOr<Response> result =
+        visit.admission().ok() ? work(visit.user()) : visit.admission();
     if (result.ok()) response = std::move(*result);
-    reactor->Finish(log.Finish(result.status()));
-    log.Write();
+    reactor->Finish(visit.Finish(result.status()));
+    visit.Write();
   });
   return reactor;
 }
@@ -48,15 +54,18 @@ struct Part {
   std::chrono::milliseconds pause = {};  // Before the next turn.
 };
 
-// Sends what `next` returns, as fast as the client reads.
+// Sends what `next` returns for the user, as fast as the client reads.
 template <typename Message>
 class StreamReactor : public grpc::ServerWriteReactor<Message> {
  public:
-  using Next = std::function<absl::StatusOr<Part<Message>>()>;
+  using Next = std::function<absl::StatusOr<Part<Message>>(const std::string&)>;
 
-  StreamReactor(DiskQueue& disk, const char* name,
-                const grpc::CallbackServerContext& rpc, Next next)
-      : disk_(disk), rpc_(rpc), next_(std::move(next)), log_(name, rpc.peer()) {
+  StreamReactor(Desk& desk, const char* name, grpc::CallbackServerContext& rpc,
+                Next next)
+      : desk_(desk),
+        rpc_(rpc),
+        next_(std::move(next)),
+        visit_(desk.gate, name, rpc) {
     Proceed();
   }
 
@@ -65,12 +74,12 @@ class StreamReactor : public grpc::ServerWriteReactor<Message> {
   }
 
   void OnDone() override {
-    log_.Write();
+    visit_.Write();
     delete this;
   }
 
  private:
-  void End(const absl::Status& status) { this->Finish(log_.Finish(status)); }
+  void End(const absl::Status& status) { this->Finish(visit_.Finish(status)); }
 
   void Proceed() {
     if (part_.last) return End(absl::OkStatus());
@@ -82,19 +91,21 @@ class StreamReactor : public grpc::ServerWriteReactor<Message> {
   }
 
   void Enqueue() {
-    disk_.Submit([this] {
+    desk_.Submit(visit_, [this] {
       if (rpc_.IsCancelled()) return End(absl::CancelledError());
-      absl::StatusOr<Part<Message>> part = next_();
+      if (const absl::Status status = visit_.CheckAgain(); !status.ok())
+        return End(status);
+      absl::StatusOr<Part<Message>> part = next_(visit_.user());
       if (!part.ok()) return End(part.status());
       part_ = *std::move(part);
       part_.message ? this->StartWrite(&*part_.message) : Proceed();
     });
   }
 
-  DiskQueue& disk_;
+  Desk& desk_;
   const grpc::CallbackServerContext& rpc_;
   Next next_;
-  RequestLog log_;
+  Visit visit_;
   Part<Message> part_;
   std::shared_ptr<grpc::Alarm> alarm_;
 };

@@ -1,17 +1,16 @@
 #include "server/rpc/server.h"
 
-#include <arpa/inet.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <oneapi/tbb/info.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "absl/strings/numbers.h"
 #include "graphinfo/v1/datasets.pb.h"
-#include "grpc/health/v1/health.pb.h"
 #include "server/rpc/services.h"
+#include "server/rpc/site.h"
 #include "server/system/state_folder.h"
 
 namespace graphinfo {
@@ -32,87 +31,84 @@ absl::Status CheckSocketFree(const std::string& path) {
                : absl::OkStatus();
 }
 
-// Without accounts, anyone who can connect can compute and store.
-absl::StatusOr<std::string> LocalAddress(const std::string& address) {
-  if (address.starts_with(kUnix)) {
-    RETURN_IF_ERROR(CheckSocketFree(address.substr(kUnix.size())));
+absl::StatusOr<Address> ListenAddress(const char* field,
+                                      const std::string& text,
+                                      const ServerOptions& options) {
+  Address address(text);
+  if (address.unix_socket()) {
+    const std::string path = text.substr(kUnix.size());
+    RETURN_IF_ERROR(CheckSocketFree(path));
     // Clients that read it in the state folder start elsewhere.
-    return std::string(kUnix) +
-           std::filesystem::absolute(address.substr(kUnix.size())).string();
+    return Address(std::string(kUnix) +
+                   std::filesystem::absolute(path).string());
   }
-  const size_t colon = address.rfind(':');
-  uint32_t port = 0;
-  if (colon == std::string::npos ||
-      !absl::SimpleAtoi(address.substr(colon + 1), &port) || port > 65535) {
-    return Invalid("listen: \"", address, "\" is not HOST:PORT or unix:PATH");
-  }
+  if (address.port < 0 || address.host.empty() || address.tls)
+    return Invalid(
+        field, ": \"", text,
+        "\" is not HOST:PORT or unix:PATH; the host 0.0.0.0 is every address");
   // gRPC would accept half of "localhost" if another server held the other.
-  std::string host = address.substr(0, colon);
-  if (host == "localhost") host = "127.0.0.1";
-  in_addr number{};
-  if (host == "[::1]" || (inet_pton(AF_INET, host.c_str(), &number) == 1 &&
-                          host.starts_with("127."))) {
-    return absl::StrCat(host, ":", port);
-  }
-  return Invalid("listen: ", address,
-                 " is not a loopback address. The server has no accounts, so "
-                 "it serves this "
-                 "machine only; reach it from others through an SSH tunnel");
+  if (address.host == "localhost") address.host = "127.0.0.1";
+  address.tls = options.tls.certificate.empty() ? options.use_tls : true;
+  return address;
+}
+
+// The URL's host, or the one to give to others.
+Address Reachable(Address address, const std::string& host) {
+  address.tls = address.secure();
+  if (address.wildcard()) address.host = host;
+  return address;
 }
 
 class RunningServer : public Server {
  public:
-  RunningServer(StateFolder state, DatasetStore datasets)
-      : state_(std::move(state)), datasets_(std::move(datasets)) {}
+  RunningServer(const ServerOptions& options, StateFolder state,
+                DatasetStore datasets)
+      : options_(options),
+        state_(std::move(state)),
+        datasets_(std::move(datasets)),
+        gate_{Tokens(options.state_folder)} {}
 
   ~RunningServer() override {
     if (server_) server_->Shutdown(std::chrono::system_clock::now());
   }
 
-  absl::Status OpenServices(const ServerOptions& options) {
+  absl::Status OpenServices() {
     datasets_.DropUnfinished();
-    ASSIGN_OR_RETURN(jobs_, JobManager::Open(options.jobs, options.state_folder,
-                                             datasets_, options.durable));
-    services_.push_back(NewEstimatorsService(options, datasets_));
-    services_.push_back(NewDatasetsService(datasets_, *jobs_));
-    services_.push_back(NewJobsService(*jobs_));
+    datasets_.SetQuota(options_.quota, nullptr);
+    options_.jobs.ledger = std::make_shared<MemoryLedger>();
+    options_.jobs.ledger->limit = options_.memory_limit;
+    ASSIGN_OR_RETURN(
+        jobs_, JobManager::Open(options_.jobs, options_.state_folder, datasets_,
+                                options_.durable));
+    calls_ =
+        std::make_unique<Calls>(options_, datasets_, *options_.jobs.ledger);
+    services_.push_back(NewEstimatorsService(gate_, *calls_));
+    services_.push_back(NewDatasetsService(gate_, datasets_, *jobs_));
+    services_.push_back(NewJobsService(gate_, *jobs_));
     return absl::OkStatus();
   }
 
-  absl::Status Listen(const std::string& address) {
-    grpc::EnableDefaultHealthCheckService(true);
-    // Reflection can describe the health service only if its messages are
-    // linked.
-    grpc::health::v1::HealthCheckRequest::descriptor();
-    [[maybe_unused]] static const bool reflects =
-        (grpc::reflection::InitProtoReflectionServerBuilderPlugin(), true);
-
-    grpc::ServerBuilder builder;
-    int port = 0;
-    builder.AddListeningPort(address, grpc::InsecureServerCredentials(), &port);
-    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
-    builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
-    for (const auto& service : services_)
-      builder.RegisterService(service.get());
-    server_ = builder.BuildAndStart();
-    if (!server_) {
-      return absl::UnavailableError(
-          absl::StrCat("cannot listen on ", address, "; it may be in use"));
-    }
-    address_ =
-        address.starts_with(kUnix)
-            ? address
-            : absl::StrCat(address.substr(0, address.rfind(':') + 1), port);
-    for (const std::string& service :
-         {EstimatorsService().full_name(),
-          v1::Chunk::descriptor()->file()->service(0)->full_name(),
-          v1::Job::descriptor()->file()->service(0)->full_name()}) {
-      server_->GetHealthCheckService()->SetServingStatus(service, true);
-    }
-    return state_.Announce(address_);
+  absl::Status Open(Address address) {
+    gate_.trusting = address.unix_socket();
+    if (!gate_.trusting) RETURN_IF_ERROR(gate_.tokens.MakeOwn());
+    RETURN_IF_ERROR(Listen(address));
+    address_ = address.target();
+    RETURN_IF_ERROR(OpenSite(address));
+    if (!gate_.trusting)  // Only invitations need it, so a full disk need not
+                          // stop the server.
+      UpdateFile(
+          options_.state_folder / kPublicAddressFile,
+          Reachable(address, options_.tls.names.empty() ? HostName()
+                                                        : options_.tls.names[0])
+              .text())
+          .IgnoreError();
+    RETURN_IF_ERROR(state_.Announce(Reachable(address, "127.0.0.1").text()));
+    gate_.announced = true;
+    return absl::OkStatus();
   }
 
   const std::string& address() const override { return address_; }
+  const std::string& site() const override { return url_; }
 
   bool Abandoned() override {
     return state_.Claimed() ||
@@ -120,18 +116,119 @@ class RunningServer : public Server {
   }
 
   void Shutdown(std::chrono::duration<double> grace) override {
+    draining_ = true;
+    // The port is free from here on, so no client may trust it with a token.
+    if (!gate_.trusting) state_.Withdraw();
     server_->GetHealthCheckService()->Shutdown();
     server_->Shutdown(std::chrono::system_clock::now() +
                       std::chrono::round<std::chrono::microseconds>(grace));
   }
 
  private:
+  absl::StatusOr<std::optional<Certificate>> CertificateFor(
+      const Address& address) const {
+    if (!address.secure()) return std::nullopt;
+    return Certificate::Of(options_.tls, options_.state_folder);
+  }
+
+  absl::Status OpenSite(const Address& rpc) {
+    if (options_.http == "off" || (options_.http.empty() && rpc.unix_socket()))
+      return absl::OkStatus();
+    if (rpc.unix_socket() || Address(options_.http).unix_socket())
+      return Invalid("http: needs a HOST:PORT, and --listen with one too");
+    Address address = rpc;
+    address.port =
+        Address(options_.listen).port == 0 ? 0 : (rpc.port + 1) % 65536;
+    if (!options_.http.empty()) {
+      ASSIGN_OR_RETURN(address, ListenAddress("http", options_.http, options_));
+    }
+    ASSIGN_OR_RETURN(const auto certificate, CertificateFor(address));
+    const SiteSources sources{gate_, *jobs_, datasets_,
+                              [this] { return Now(); },
+                              [this] { return gate_.announced && !draining_; }};
+    absl::StatusOr<std::unique_ptr<Site>> site =
+        Site::Start(address, certificate, sources);
+    if (!site.ok() && options_.http.empty()) {
+      address.port = 0;
+      site = Site::Start(address, certificate, sources);
+    }
+    ASSIGN_OR_RETURN(site_, std::move(site));
+    address.port = site_->port();
+    url_ = absl::StrCat(certificate ? "https://" : "http://",
+                        Reachable(address, HostName()).target(), "/");
+    return absl::OkStatus();
+  }
+
+  Load Now() const {
+    const WorkQueue::Load calls = calls_->load();
+    const MemoryLedger& memory = *options_.jobs.ledger;
+    return {static_cast<double>(calls.running),
+            static_cast<double>(calls.waiting),
+            memory.calls,
+            memory.jobs,
+            memory.limit,
+            static_cast<double>(jobs_->unended())};
+  }
+
+  // Sets the port that was taken.
+  absl::Status Listen(Address& address) {
+    grpc::EnableDefaultHealthCheckService(true);
+    [[maybe_unused]] static const bool reflects =
+        (grpc::reflection::InitProtoReflectionServerBuilderPlugin(), true);
+
+    grpc::ServerBuilder builder;
+    int port = 0;
+    ASSIGN_OR_RETURN(const auto certificate, CertificateFor(address));
+    grpc::SslServerCredentialsOptions tls;
+    if (certificate)
+      tls.pem_key_cert_pairs.push_back({certificate->key, certificate->chain});
+    builder.AddListeningPort(address.target(),
+                             certificate ? grpc::SslServerCredentials(tls)
+                                         : grpc::InsecureServerCredentials(),
+                             &port);
+    // Bounds what is held of the requests that are still arriving.
+    // Only reflection takes a thread for each stream.
+    builder.SetResourceQuota(grpc::ResourceQuota().SetMaxThreads(32).Resize(
+        static_cast<size_t>(std::clamp(options_.memory_limit / 5,
+                                       4.0 * kMaxRequestBytes, 1e12))));
+    builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS,
+                               2 * options_.max_queued + 1024);
+    // A client that has vanished must not keep its calls and its uploads.
+    builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 300'000);
+    builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+    builder.SetMaxReceiveMessageSize(kMaxRequestBytes);
+    for (const auto& service : services_)
+      builder.RegisterService(service.get());
+    server_ = builder.BuildAndStart();
+    if (!server_) {
+      return absl::UnavailableError(absl::StrCat(
+          "cannot listen on ", address.target(), "; it may be in use"));
+    }
+    if (!address.unix_socket()) address.port = port;
+    if (address.unix_socket() &&
+        chmod(address.host.substr(kUnix.size()).c_str(), 0600) != 0)
+      return absl::ErrnoToStatus(errno, "cannot make the socket private");
+    for (const std::string& service :
+         {EstimatorsService().full_name(),
+          v1::Chunk::descriptor()->file()->service(0)->full_name(),
+          v1::Job::descriptor()->file()->service(0)->full_name()}) {
+      server_->GetHealthCheckService()->SetServingStatus(service, true);
+    }
+    return absl::OkStatus();
+  }
+
+  ServerOptions options_;
   StateFolder state_;
   DatasetStore datasets_;
+  Gate gate_;
+  std::atomic<bool> draining_ = false;
   std::unique_ptr<JobManager> jobs_;
+  std::unique_ptr<Calls> calls_;
   std::vector<std::unique_ptr<grpc::Service>> services_;
   std::unique_ptr<grpc::Server> server_;
+  std::unique_ptr<Site> site_;
   std::string address_;
+  std::string url_;
 };
 
 }  // namespace
@@ -140,15 +237,16 @@ int ServerOptions::Cores() { return tbb::info::default_concurrency(); }
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(
     const ServerOptions& options) {
-  ASSIGN_OR_RETURN(const std::string address, LocalAddress(options.listen));
+  ASSIGN_OR_RETURN(const Address address,
+                   ListenAddress("listen", options.listen, options));
   ASSIGN_OR_RETURN(StateFolder state,
                    StateFolder::Take(options.state_folder, options.on_demand));
   ASSIGN_OR_RETURN(DatasetStore datasets,
                    DatasetStore::Open(options.state_folder, options.durable));
-  auto server =
-      std::make_unique<RunningServer>(std::move(state), std::move(datasets));
-  RETURN_IF_ERROR(server->OpenServices(options));
-  RETURN_IF_ERROR(server->Listen(address));
+  auto server = std::make_unique<RunningServer>(options, std::move(state),
+                                                std::move(datasets));
+  RETURN_IF_ERROR(server->OpenServices());
+  RETURN_IF_ERROR(server->Open(address));
   return server;
 }
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,6 +36,14 @@ absl::StatusOr<File> File::Temporary(const std::filesystem::path& folder,
   File file(descriptor, name, true);
   file.durable_ = durable;
   return file;
+}
+
+absl::StatusOr<std::pair<File, File>> File::SocketPair() {
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    return Failure("create", "a socket");
+  return std::pair<File, File>{File(ends[0], "a socket", false),
+                               File(ends[1], "a socket", false)};
 }
 
 absl::StatusOr<File> File::InMemory() {
@@ -139,6 +148,20 @@ absl::Status PublishFile(const std::filesystem::path& path,
   ASSIGN_OR_RETURN(File file, File::Temporary(path.parent_path(), durable));
   RETURN_IF_ERROR(file.Append(bytes));
   return file.Publish(path);
+}
+
+absl::Status UpdateFile(const std::filesystem::path& path,
+                        std::string_view bytes) {
+  if (const auto old = ReadFile(path); old.ok() && *old == bytes)
+    return absl::OkStatus();
+  return PublishFile(path, bytes, true);
+}
+
+absl::Status Unpublish(const std::filesystem::path& path) {
+  if (unlink(path.c_str()) != 0) return Failure("remove", path);
+  ASSIGN_OR_RETURN(const File folder, File::Open(path.parent_path(), O_RDONLY));
+  return fsync(folder.descriptor()) == 0 ? absl::OkStatus()
+                                         : Failure("remove", path);
 }
 
 }  // namespace graphinfo

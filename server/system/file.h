@@ -24,6 +24,9 @@ class File {
   // A file with no name, on no disk.
   static absl::StatusOr<File> InMemory();
 
+  // Two that are joined.
+  static absl::StatusOr<std::pair<File, File>> SocketPair();
+
   File(File&& other) noexcept
       : descriptor_(std::exchange(other.descriptor_, -1)),
         path_(std::move(other.path_)),
@@ -69,5 +72,11 @@ absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path);
 // Readers see all of the bytes or none.
 absl::Status PublishFile(const std::filesystem::path& path,
                          std::string_view bytes, bool durable);
+
+// Writes nothing if the file holds them already, which a full disk allows.
+absl::Status UpdateFile(const std::filesystem::path& path,
+                        std::string_view bytes);
+// Removes a file, so that no crash brings it back.
+absl::Status Unpublish(const std::filesystem::path& path);
 
 }  // namespace graphinfo

@@ -41,8 +41,13 @@ absl::StatusOr<Process> Process::Start(std::vector<std::string> arguments,
   posix_spawn_file_actions_init(&files);
   posix_spawn_file_actions_adddup2(&files, output.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&files, output.descriptor(), STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY,
-                                   0);
+  if (options.input != nullptr) {
+    posix_spawn_file_actions_adddup2(&files, options.input->descriptor(),
+                                     STDIN_FILENO);
+  } else {
+    posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null",
+                                     O_RDONLY, 0);
+  }
   posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
 
   // A worker reads these signals when it is ready; they must not end it first.

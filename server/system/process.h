@@ -26,6 +26,7 @@ class Process {
     // Away from the terminal. Linux then gives it a processor share of its own,
     // whatever its priority.
     bool own_session = false;
+    const File* input = nullptr;
   };
   struct Exit {
     int status = 0;

@@ -26,6 +26,11 @@ bool LockSoon(const File& file, int seconds = 1) {
 
 }  // namespace
 
+std::string OwnToken(const std::filesystem::path& state_folder) {
+  const std::string text = ReadFile(state_folder / kOwnTokenFile).value_or("");
+  return text.substr(0, text.find('\n'));
+}
+
 std::filesystem::path DefaultStateFolder() {
   for (const auto& [variable, rest] : {std::pair{"GRAPHINFO_STATE_DIR", ""},
                                        {"XDG_STATE_HOME", "/graphinfo"},

@@ -14,6 +14,20 @@
 
 namespace graphinfo {
 
+// What a server leaves there for its own user's clients, and for invitations.
+inline constexpr char kOwnTokenFile[] = "token";
+inline constexpr char kTrustFile[] = "tls/trust.pem";
+inline constexpr char kPublicAddressFile[] = "public-address";
+// The first line of an invitation. The address, a token and any certificate
+// follow.
+inline constexpr char kConnectionFormat[] = "graphinfo connection 1";
+inline constexpr char kNoToken[] =
+    "this server needs a token: use the connection file that its administrator "
+    "gives you, or set GRAPHINFO_TOKEN";
+
+// Empty if there is none.
+std::string OwnToken(const std::filesystem::path& state_folder);
+
 // GRAPHINFO_STATE_DIR, or else graphinfo under XDG_STATE_HOME.
 std::filesystem::path DefaultStateFolder();
 
@@ -28,6 +42,7 @@ class StateFolder {
   bool Claimed() const;
 
   absl::Status Announce(const std::string& address) const;
+  void Withdraw() const { address_.Unlock(); }
   // True if there is no visitor and `idle` holds. New ones then wait until this
   // goes.
   bool ShutOutVisitorsIf(absl::FunctionRef<bool()> idle) const;

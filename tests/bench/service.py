@@ -1,6 +1,7 @@
 """What the transport adds, and how soon it lets go."""
 
 import json
+import os
 import subprocess
 import time
 from collections.abc import Iterator
@@ -25,7 +26,9 @@ def server(settings: Settings) -> Iterator[tuple[str, int]]:
         ) as process,
     ):
         try:
-            yield process.stdout.readline().split()[-1], process.pid
+            address = process.stdout.readline().split()[-1]
+            os.environ["GRAPHINFO_TOKEN"] = (settings.scratch / "state/token").read_text().strip()
+            yield address, process.pid
         finally:
             process.terminate()
 

@@ -17,7 +17,8 @@ class Clients : public testing::Test {
   const ScratchFolder state;
   const std::unique_ptr<Server> server =
       Server::Start({"127.0.0.1:0", state.path()}).value();
-  const std::unique_ptr<Client> remote = Client::Connect(server->address());
+  const std::unique_ptr<Client> remote =
+      Client::Connect(server->address(), {.state_folder = state.path()});
   const std::unique_ptr<Client> embedded = Client::Embedded();
 };
 

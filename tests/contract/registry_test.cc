@@ -12,6 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "client/cli/flags.h"
 #include "client/cpp/job_client.h"
+#include "server/accounts/tokens.h"
 #include "server/rpc/server.h"
 #include "tests/support/expect.h"
 #include "tests/support/scratch_folder.h"
@@ -83,7 +84,7 @@ TEST_P(EveryMethod, IsDocumented) {
   ExpectCommented(*rpc().output_type());
 }
 
-TEST_P(EveryMethod, AnswersAlikeEmbeddedRemoteAndFromDatasets) {
+TEST_P(EveryMethod, AnswersAlikeEmbeddedRemoteAndFromOnesOwnDatasets) {
   const ScratchFolder state;
   const auto stored = Example();
   {
@@ -97,10 +98,18 @@ TEST_P(EveryMethod, AnswersAlikeEmbeddedRemoteAndFromDatasets) {
     }
   }
   const auto server = Server::Start({"127.0.0.1:0", state.path()});
-  const auto remote = Client::Connect((*server)->address());
+  const auto remote =
+      Client::Connect((*server)->address(), {.state_folder = state.path()});
   const Answer embedded = Ask(*Example());
   ExpectSame(embedded, Ask(*Example(), *remote));
   ExpectSame(embedded, Ask(*stored, *remote));
+
+  const auto other = Client::Connect(
+      (*server)->address(), {.token = Tokens(state.path()).Add("bob").value()});
+  if (stored->DebugString() == Example()->DebugString())
+    return;  // It has no array.
+  EXPECT_TRUE(Fails(Ask(*stored, *other), "there is no dataset",
+                    absl::StatusCode::kNotFound));
 }
 
 TEST_P(EveryMethod, AnswersAlikeAsACallAJobAndASweep) {
@@ -108,7 +117,8 @@ TEST_P(EveryMethod, AnswersAlikeAsACallAJobAndASweep) {
   ServerOptions options{"127.0.0.1:0", state.path()};
   options.jobs.worker = GRAPHINFO_WORKER;
   const auto server = Server::Start(options);
-  const auto jobs = JobClient::Connect((*server)->address());
+  const auto jobs =
+      JobClient::Connect((*server)->address(), {.state_folder = state.path()});
   const auto ask = [&](pb::Message& request, SubmitOptions how) -> Answer {
     ASSIGN_OR_RETURN(const v1::Job job, jobs->Submit(request, std::move(how)));
     RETURN_IF_ERROR(jobs->Wait(job.id(), [](const v1::Job&) {}).status());

@@ -1,11 +1,15 @@
 """Real programs, and a stock gRPC client with default settings."""
 
+import copy
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
 import graphinfo
 import grpc
@@ -31,13 +35,28 @@ with tempfile.NamedTemporaryFile() as _schema:
 os.environ["PATH"] = os.pathsep.join(
     [str(BIN), str(Path(sys.executable).parent), os.environ["PATH"]]
 )
-os.environ.pop("GRAPHINFO_SERVER", None)
+for _name in "SERVER", "TOKEN", "CERTIFICATE":
+    os.environ.pop(f"GRAPHINFO_{_name}", None)
 
 
 def public_data(name):
     if "GRAPHINFO_DATA_DIR" not in os.environ:
         pytest.skip("GRAPHINFO_DATA_DIR is not set")
     return Path(os.environ["GRAPHINFO_DATA_DIR"], name)
+
+
+class Stub:
+    """One rpc, with a token."""
+
+    def __init__(self, plain, token):
+        self.plain = plain
+        self.metadata = [("authorization", f"Bearer {token}")] if token else []
+
+    def __call__(self, request, **options):
+        return self.plain(request, metadata=self.metadata, **options)
+
+    def future(self, request, **options):
+        return self.plain.future(request, metadata=self.metadata, **options)
 
 
 class Server:
@@ -55,7 +74,45 @@ class Server:
                 text=True,
             )
         self.address = self.process.stdout.readline().split()[-1]
+        # As the server sees it, which may have mounts of its own.
+        own = Path(f"/proc/{self.process.pid}/root{self.state}/token")
+        self.token = own.read_text().strip() if own.exists() else ""
         self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
+
+    def admin(self, *words):
+        command = ["graphinfo-server", "--state-dir", self.state, *words]
+        return subprocess.check_output(command, text=True)
+
+    def with_token(self, token):
+        """The same server, as one who holds that token sees it."""
+        other = copy.copy(self)
+        other.token = token
+        return other
+
+    def user(self, name):
+        return self.with_token(self.admin("token", "add", name).strip())
+
+    def entries(self):
+        return [json.loads(line) for line in self.log.read_text().split("\n")[:-1]]
+
+    @property
+    def site(self):
+        return re.findall(r'status page is at (\S+)/"', self.log.read_text())[-1]
+
+    def page(self, path, context=None):
+        """The HTTP status and the body."""
+        headers = {"Authorization": f"Bearer {self.token}"} if self.token else {}
+        opener = build_opener(ProxyHandler({}), HTTPSHandler(context=context))
+        try:
+            with opener.open(Request(self.site + path, headers=headers), timeout=20) as reply:
+                return reply.status, reply.read().decode()
+        except HTTPError as error:
+            return error.code, error.read().decode()
+
+    def metric(self, name):
+        return float(
+            re.search(f"^graphinfo_{re.escape(name)} (.*)", self.page("/metrics")[1], re.M)[1]
+        )
 
     def rpc(self, name):
         service, _, name = name.rpartition(".")
@@ -71,7 +128,7 @@ class Server:
             request.SerializeToString,
             GetMessageClass(method.output_type).FromString,
         )
-        return stub, request
+        return Stub(stub, self.token), request
 
     def start(self, name, timeout=60, **fields):
         stub, request = self.rpc(name)
@@ -109,11 +166,12 @@ def own_state_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def start_server(tmp_path):
+def start_server(tmp_path, monkeypatch):
     servers = []
 
     def start(*flags, **options):
         servers.append(Server(tmp_path, *flags, **options))
+        monkeypatch.setenv("GRAPHINFO_TOKEN", servers[-1].token)
         return servers[-1]
 
     yield start

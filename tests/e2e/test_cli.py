@@ -55,7 +55,7 @@ def test_a_server_gives_the_embedded_answer(cli, server):
     environment = os.environ | {"GRAPHINFO_SERVER": server.address}
     assert cli.json(*command, env=environment)["upper_bound"] == embedded
     server.stop()
-    assert server.log.read_text().count("method=BayesError") == 2
+    assert server.log.read_text().count('"method":"BayesError"') == 2
     unreachable = cli(*command, "--server", server.address)
     assert (unreachable.returncode, "cannot reach" in unreachable.stderr) == (1, True)
 

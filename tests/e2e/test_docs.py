@@ -73,10 +73,16 @@ def test_demo_runs_the_main_jobs():
     assert float(re.search("p_value +(.*)", output)[1]) < 1e-50
 
 
-def test_cpp_example(server):
-    example = ROOT / "build/examples/entropy_example"
+def test_an_outside_project_links_the_installed_libraries(server, tmp_path):
+    for command in (
+        ["--install", ROOT / "build", "--component", "libraries", "--prefix", tmp_path / "prefix"],
+        [ROOT / "client/examples/cpp", "-GNinja", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix"],
+        ["--build", "."],
+    ):
+        subprocess.run(["cmake", *command], cwd=tmp_path, check=True)
+    assert float(subprocess.check_output([tmp_path / "tree"])) == 6
     for environment in {}, {"GRAPHINFO_SERVER": server.address}:
-        value = float(subprocess.check_output([example], env=os.environ | environment))
+        value = float(subprocess.check_output([tmp_path / "entropy"], env=os.environ | environment))
         assert value == pytest.approx(math.log(2 * math.pi * math.e), abs=0.05)
 
 

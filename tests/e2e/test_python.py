@@ -160,7 +160,7 @@ def test_large_arrays_move_in_chunks_and_only_once(server):
     with graphinfo.connect(server.address) as remote:
         assert np.array_equal(remote.neighbor_graph(x).neighbors, cKDTree(x).query(x, 6)[1][:, 1:])
         length = remote.spanning_tree(x.copy()).total_length
-        assert server.log.read_text().count("method=Upload") == 1
+        assert server.log.read_text().count('"method":"Upload"') == 1
         x *= 2
         assert remote.spanning_tree(x).total_length == 2 * length
         for stored in (server.state / "datasets" / "local").iterdir():

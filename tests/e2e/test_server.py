@@ -36,7 +36,7 @@ def test_small_arrays_come_back_as_lists(server):
     tree = server.call("SpanningTree", x=SMALL, gamma=2)
     assert (tree.edges.shape, tree.edges.integers) == ([2, 2], [0, 1, 1, 2])
     assert (tree.lengths.values, tree.total_length) == ([1, 2], 5)
-    wait_for_log(server, "method=SpanningTree")
+    wait_for_log(server, '"method":"SpanningTree"')
 
 
 def test_a_hundred_megabytes_go_each_way_within_default_limits(server):
@@ -111,7 +111,7 @@ def test_a_full_queue_refuses_calls_and_cancelling_empties_it(start_server):
     x = slow_input(server)
     futures = [server.start("SpanningTree", x=x) for _ in range(8)]
     wait_for_log(server, "RESOURCE_EXHAUSTED", 5)
-    assert_fails(server.start("SpanningTree", x=SMALL), StatusCode.RESOURCE_EXHAUSTED, "busy")
+    assert_fails(server.start("SpanningTree", x=x), StatusCode.RESOURCE_EXHAUSTED, "busy")
     serving = b"\x08\x01"
     assert server.channel.unary_unary("/grpc.health.v1.Health/Check")(b"") == serving
     for future in futures:
@@ -151,15 +151,11 @@ def test_neither_port_nor_state_is_shared(server, tmp_path):
     assert "another server" in refusal("127.0.0.1:0", server.state)
 
 
-@pytest.mark.parametrize("listen", ["0.0.0.0:0", "[::]:0", ":0", "127.example:0"])
-def test_only_loopback_is_served(listen, tmp_path):
-    assert "not a loopback address" in refusal(listen, tmp_path)
-
-
 @pytest.mark.skipif(not shutil.which("grpcurl"), reason="grpcurl is not installed")
 def test_grpcurl_lists_describes_and_calls(server):
     def grpcurl(*words, data="{}"):
-        command = ["grpcurl", "-plaintext", "-d", data, server.address, *words]
+        token = f"authorization: Bearer {server.token}"
+        command = ["grpcurl", "-plaintext", "-H", token, "-d", data, server.address, *words]
         return subprocess.check_output(command, text=True, stderr=subprocess.DEVNULL)
 
     assert "graphinfo.v1.Estimators\n" in grpcurl("list")

@@ -40,7 +40,7 @@ TEST_F(Store, AnIdOpensNothingOfAnotherOwner) {
   const std::string id = *store.Put("ann", table, {});
   EXPECT_TRUE(Fails(store.Get("bob", id), "no dataset", StatusCode::kNotFound));
   EXPECT_TRUE(Fails(store.Get("bob", "../ann/" + id), "hexadecimal"));
-  EXPECT_TRUE(Fails(store.Get("bob/../ann", id), "owner"));
+  EXPECT_TRUE(Fails(store.Get("bob/../ann", id), "a user's name"));
 }
 
 TEST_F(Store, AnUnfinishedDatasetLeavesNothing) {

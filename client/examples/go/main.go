@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
 	pb "example/graphinfov1"
@@ -69,6 +70,7 @@ func run(address string) error {
 	// The server stops computing when the deadline passes.
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
+	ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+os.Getenv("GRAPHINFO_TOKEN"))
 
 	// A small array travels in the request.
 	x := &pb.Array{Shape: []int32{10_000, 2}, Values: gaussian(10_000 * 2)}

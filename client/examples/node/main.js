@@ -56,8 +56,16 @@ const datasets = new Datasets(address, credentials);
 const estimators = new Estimators(address, credentials);
 const entropy = promisify(estimators.entropy).bind(estimators);
 
+const withToken = (options, next) =>
+  new grpc.InterceptingCall(next(options), {
+    start(metadata, listener, proceed) {
+      metadata.set("authorization", `Bearer ${process.env.GRAPHINFO_TOKEN}`);
+      proceed(metadata, listener);
+    },
+  });
+
 // The server stops computing when the deadline passes.
-const options = { deadline: Date.now() + 60_000 };
+const options = { deadline: Date.now() + 60_000, interceptors: [withToken] };
 
 // A small array travels in the request.
 const x = { shape: [10_000, 2], values: gaussian(10_000 * 2) };

@@ -8,6 +8,7 @@ from importlib.metadata import version
 
 from .client import Client, connect, local
 from .errors import (
+    AccessDenied,
     GraphinfoError,
     GraphinfoWarning,
     InvalidInput,
@@ -22,6 +23,7 @@ from .scoring import mutual_info_classif, mutual_info_regression
 
 __version__ = version("graphinfo")
 __all__ = [
+    "AccessDenied",
     "Client",
     "GraphinfoError",
     "GraphinfoWarning",

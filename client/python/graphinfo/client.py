@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from .access import Access
 from .api import Methods
 from .errors import GraphinfoWarning
 from .jobs import Job
@@ -36,9 +37,10 @@ class Client(Methods):
     """Has a method for each of the server's. Threads may share one."""
 
     def __init__(
-        self, address: str, timeout: float | None = None, server: PrivateServer | None = None
+        self, access: Access, timeout: float | None = None, server: PrivateServer | None = None
     ) -> None:
-        self._transport = Transport(address, timeout)
+        self._access = access
+        self._transport = Transport(access, timeout)
         self._close = weakref.finalize(self, _release, self._transport, server)
 
     @property
@@ -60,7 +62,7 @@ class Client(Methods):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy, as scikit-learn and joblib make, calls the same server."""
-        return Client, (self.address, self._transport.timeout)
+        return Client, (self._access, self._transport.timeout)
 
     def submit(self, method: str, /, *, name: str = "", request_id: str = "", **fields: Any) -> Job:
         """Runs a method in the background: `submit("entropy", x=x).result()`.
@@ -149,13 +151,22 @@ def _release(transport: Transport, server: PrivateServer | None) -> None:
         server.stop()
 
 
-def connect(address: str | None = None, *, timeout: float | None = None) -> Client:
-    """A client of the server at HOST:PORT or unix:PATH.
+def connect(
+    address: str | os.PathLike[str] | None = None,
+    *,
+    token: str | None = None,
+    certificate: str | os.PathLike[str] | None = None,
+    timeout: float | None = None,
+) -> Client:
+    """A client of the server at HOST:PORT or unix:PATH, or in a connection file.
 
-    The address defaults to GRAPHINFO_SERVER, and then to 127.0.0.1:50051. A call or a transfer
-    that lasts over `timeout` seconds is cancelled.
+    The address defaults to GRAPHINFO_SERVER, and then to 127.0.0.1:50051. The token and the file
+    of the certificate default to those of the connection file, to GRAPHINFO_TOKEN and
+    GRAPHINFO_CERTIFICATE, or for your own server to those in its state folder. A call or a
+    transfer that lasts over `timeout` seconds is cancelled.
     """
-    return Client(address or os.environ.get("GRAPHINFO_SERVER") or DEFAULT_ADDRESS, timeout)
+    server = os.fspath(address or os.environ.get("GRAPHINFO_SERVER") or DEFAULT_ADDRESS)
+    return Client(Access(server, token, os.fspath(certificate or "")), timeout)
 
 
 def local(
@@ -169,4 +180,4 @@ def local(
     `program` is the path of graphinfo-server, if it is not on the PATH.
     """
     server = PrivateServer(program, threads)
-    return Client(server.address, timeout, server)
+    return Client(Access(server.address, None, None), timeout, server)

@@ -19,6 +19,10 @@ class ServerUnavailable(GraphinfoError, ConnectionError):
     """The server could not be started or reached."""
 
 
+class AccessDenied(GraphinfoError, PermissionError):
+    """There was no token, or the server does not know it."""
+
+
 class TimedOut(GraphinfoError, TimeoutError):
     """The call outlasted the client's timeout, and was cancelled."""
 
@@ -40,6 +44,7 @@ def from_code(number: int, message: str) -> GraphinfoError:
     kinds: dict[int, type[GraphinfoError]] = {
         grpc.StatusCode.INVALID_ARGUMENT.value[0]: InvalidInput,
         grpc.StatusCode.RESOURCE_EXHAUSTED.value[0]: LimitExceeded,
+        grpc.StatusCode.UNAUTHENTICATED.value[0]: AccessDenied,
         grpc.StatusCode.DEADLINE_EXCEEDED.value[0]: TimedOut,
     }
     return kinds.get(number, GraphinfoError)(message)

@@ -9,8 +9,9 @@ import numpy as np
 import xxhash
 from numpy.typing import NDArray
 
+from .access import Access
 from .arrays import CODES, DTYPES, TEXT, Table, from_message
-from .errors import GraphinfoError, from_grpc
+from .errors import GraphinfoError, ServerUnavailable, from_grpc
 from .schema import PACKAGE, message, rpc
 
 CHUNK_BYTES = 1 << 20
@@ -22,13 +23,18 @@ RAW_ARRAYS = [("graphinfo-arrays", "raw")]
 
 
 class Transport:
-    def __init__(self, address: str, timeout: float | None) -> None:
-        self.address = address
+    def __init__(self, access: Access, timeout: float | None) -> None:
+        self._access = access
+        self.address = access.target
         self.timeout = timeout
         # A proxy would take loopback too.
         options = [("grpc.enable_http_proxy", 0), ("grpc.max_receive_message_length", 64 << 20)]
         options.append(("grpc.max_reconnect_backoff_ms", 1000))
-        self._channel = grpc.insecure_channel(address, options)
+        if access.secure:
+            trust = grpc.ssl_channel_credentials(access.certificate)
+            self._channel = grpc.secure_channel(access.target, trust, options)
+        else:
+            self._channel = grpc.insecure_channel(access.target, options)
         self._closed = False
         self._stub = cache(self._make_stub)
         self._uploads: dict[tuple[Any, ...], str] = {}
@@ -51,7 +57,7 @@ class Transport:
             self._uploads.clear()  # The server has let a dataset go.
             return self._send(service, method, request, tables)
         except grpc.RpcError as error:
-            raise from_grpc(error, self.address) from None
+            raise self._error(error) from None
 
     def ask(self, service: str, method: str, **fields: Any) -> Any:
         request = message(rpc(service, method).input_type.name)(**fields)
@@ -68,11 +74,11 @@ class Transport:
         self, service: str, method: str, timeout: float | None, **fields: Any
     ) -> Iterator[Any]:
         request = message(rpc(service, method).input_type.name)(**fields)
-        stream = self._stub(service, method, "unary_stream")(request, timeout=timeout)
+        stream = self._stub(service, method, "unary_stream")(request, **self._options(timeout))
         try:
             yield from stream
         except grpc.RpcError as error:
-            raise from_grpc(error, self.address) from None
+            raise self._error(error) from None
         finally:
             stream.cancel()
 
@@ -88,6 +94,19 @@ class Transport:
             room[: len(data)] = data
             room = room[len(data) :]
         return np.array(values.tobytes().decode().split("\0")[:-1]) if text else values
+
+    def _options(self, timeout: float | None) -> dict[str, Any]:
+        token = self._access.token()
+        return {
+            "timeout": timeout,
+            "metadata": RAW_ARRAYS + [("authorization", f"Bearer {token}")] * bool(token),
+        }
+
+    def _error(self, error: grpc.RpcError) -> GraphinfoError:
+        # The user's own server may have started since the call did.
+        if (error.details() or "").startswith("this server needs a token") and self._access.token():
+            return ServerUnavailable(f"the server at {self.address} has only just started")
+        return from_grpc(error, self.address + " by TLS" * self._access.secure)
 
     def _make_stub(self, service: str, method: str, kind: str) -> Any:
         if self._closed:
@@ -109,7 +128,7 @@ class Transport:
             else:
                 array.dataset_id = self._dataset(table.values)
         stub = self._stub(service, method, "unary_unary")
-        return stub(request(), timeout=self.timeout, metadata=RAW_ARRAYS)
+        return stub(request(), **self._options(self.timeout))
 
     def _dataset(self, values: NDArray[Any]) -> str:
         """By content, so that an array changed in place is sent again."""
@@ -124,7 +143,9 @@ class Transport:
             for at in range(0, len(data), CHUNK_BYTES):
                 yield chunk(data=bytes(data[at : at + CHUNK_BYTES]))
 
-        reply = self._stub("Datasets", "Upload", "stream_unary")(chunks(), timeout=self.timeout)
+        reply = self._stub("Datasets", "Upload", "stream_unary")(
+            chunks(), **self._options(self.timeout)
+        )
         if len(self._uploads) >= REMEMBERED_UPLOADS:
             self._uploads.clear()
         self._uploads[key] = reply.dataset_id

@@ -9,8 +9,10 @@ import graphinfo.v1.Information.EntropyRequest;
 import io.grpc.Channel;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
+import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusException;
+import io.grpc.stub.MetadataUtils;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.time.Duration;
@@ -84,7 +86,14 @@ public final class Example {
       System.err.println("usage: mvn --quiet compile exec:java -Dexec.args=ADDRESS");
       System.exit(2);
     }
-    var channel = Grpc.newChannelBuilder(args[0], InsecureChannelCredentials.create()).build();
+    var headers = new Metadata();
+    headers.put(
+        Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER),
+        "Bearer " + System.getenv("GRAPHINFO_TOKEN"));
+    var channel =
+        Grpc.newChannelBuilder(args[0], InsecureChannelCredentials.create())
+            .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
+            .build();
     try {
       run(channel);
     } finally {
