@@ -51,4 +51,6 @@ add_dependencies(service_test graphinfo-worker)
 target_compile_definitions(service_test
   PRIVATE GRAPHINFO_WORKER="$<TARGET_FILE:graphinfo-worker>")
 
+add_test(NAME fuzz_requests COMMAND fuzz_requests 0 100)
+
 add_subdirectory(bench)

@@ -1,5 +1,7 @@
 #include "client/cpp/connection.h"
 
+#include <grpc/grpc.h>
+
 #include <utility>
 
 #include "proto/names.h"
@@ -39,6 +41,9 @@ Rpc::Rpc(const Connection& connection, const Limits& limits)
 Connection::Connection(const std::string& server,
                        const Credentials& credentials)
     : access_(server, credentials) {
+  // Never undone: the library's last shutdown can wait ten seconds for a
+  // poller.
+  grpc_init();
   grpc::ChannelArguments arguments;
   // A proxy would take loopback too.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);

@@ -53,7 +53,7 @@ class DatasetWriter {
 };
 
 // Arrays in files named by their SHA-256, in a folder for each owner: an id
-// gives no access to another owner's data. docs/server.md has the format.
+// gives no access to another owner's data. docs/operations.md has the format.
 // Safe from many threads.
 class DatasetStore {
  public:

@@ -1,5 +1,6 @@
 #include "server/rpc/server.h"
 
+#include <grpc/grpc.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <oneapi/tbb/info.h>
@@ -116,12 +117,19 @@ class RunningServer : public Server {
   }
 
   void Shutdown(std::chrono::duration<double> grace) override {
-    draining_ = true;
+    using Clock = std::chrono::system_clock;
+    // Time for a client to ask for the arrays of its answer, and to read it.
+    constexpr std::chrono::milliseconds kLinger(200);
+    gate_.draining = true;
+    server_->GetHealthCheckService()->Shutdown();
+    const auto end = Clock::now() + std::chrono::round<Clock::duration>(grace);
+    for (auto quiet = Clock::now(); Clock::now() < end; usleep(5000)) {
+      if (gate_.presence.use_count() > 1) quiet = Clock::now() + kLinger;
+      if (quiet <= Clock::now()) break;
+    }
     // The port is free from here on, so no client may trust it with a token.
     if (!gate_.trusting) state_.Withdraw();
-    server_->GetHealthCheckService()->Shutdown();
-    server_->Shutdown(std::chrono::system_clock::now() +
-                      std::chrono::round<std::chrono::microseconds>(grace));
+    server_->Shutdown(Clock::now());
   }
 
  private:
@@ -143,9 +151,9 @@ class RunningServer : public Server {
       ASSIGN_OR_RETURN(address, ListenAddress("http", options_.http, options_));
     }
     ASSIGN_OR_RETURN(const auto certificate, CertificateFor(address));
-    const SiteSources sources{gate_, *jobs_, datasets_,
-                              [this] { return Now(); },
-                              [this] { return gate_.announced && !draining_; }};
+    const SiteSources sources{
+        gate_, *jobs_, datasets_, [this] { return Now(); },
+        [this] { return gate_.announced && !gate_.draining; }};
     absl::StatusOr<std::unique_ptr<Site>> site =
         Site::Start(address, certificate, sources);
     if (!site.ok() && options_.http.empty()) {
@@ -172,6 +180,9 @@ class RunningServer : public Server {
 
   // Sets the port that was taken.
   absl::Status Listen(Address& address) {
+    // Never undone: the library's last shutdown can wait ten seconds for a
+    // poller.
+    grpc_init();
     grpc::EnableDefaultHealthCheckService(true);
     [[maybe_unused]] static const bool reflects =
         (grpc::reflection::InitProtoReflectionServerBuilderPlugin(), true);
@@ -221,7 +232,6 @@ class RunningServer : public Server {
   StateFolder state_;
   DatasetStore datasets_;
   Gate gate_;
-  std::atomic<bool> draining_ = false;
   std::unique_ptr<JobManager> jobs_;
   std::unique_ptr<Calls> calls_;
   std::vector<std::unique_ptr<grpc::Service>> services_;

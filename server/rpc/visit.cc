@@ -34,24 +34,27 @@ Visit::Visit(Gate& gate, std::string method, grpc::CallbackServerContext& rpc)
 Visit::Visit(Gate& gate, std::string method, std::string peer,
              std::string authorization)
     : gate_(&gate),
+      presence_(gate.presence),
       id_(NextId()),
       method_(std::move(method)),
       peer_(std::move(peer)),
       authorization_(std::move(authorization)) {
-  if (gate.trusting) {
-    user_ = kLocalOwner;
-    return;
-  }
-  absl::StatusOr<std::string> user = gate.tokens.UserOf(authorization_);
+  absl::StatusOr<std::string> user = Identify();
   admission_ = user.ok() || gate.announced
                    ? user.status()
                    : absl::UnavailableError("the server is starting");
   user_ = std::move(user).value_or("");
 }
 
+absl::StatusOr<std::string> Visit::Identify() const {
+  if (gate_->draining && method_ != "Download" && method_ != "http.metrics")
+    return absl::UnavailableError("the server is stopping");
+  if (gate_->trusting) return kLocalOwner;
+  return gate_->tokens.UserOf(authorization_);
+}
+
 absl::Status Visit::CheckAgain() const {
-  if (gate_->trusting || !admission_.ok()) return admission_;
-  return gate_->tokens.UserOf(authorization_).status();
+  return admission_.ok() ? Identify().status() : admission_;
 }
 
 void Visit::Lap(bool then_waiting) {

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <memory>
 #include <string>
 
 #include "server/accounts/tokens.h"
@@ -18,6 +19,10 @@ struct Gate {
   bool trusting = false;
   // Before that, its user's clients cannot know to send their token.
   std::atomic<bool> announced = false;
+  // Then only what is under way goes on, and the downloads of its results.
+  std::atomic<bool> draining = false;
+  // Each request holds a copy.
+  std::shared_ptr<int> presence = std::make_shared<int>();
   Metrics metrics = {};
 };
 
@@ -31,7 +36,8 @@ class Visit {
   // Unless this is OK, the request gets it as its answer.
   const absl::Status& admission() const { return admission_; }
   const std::string& user() const { return user_; }
-  // For a stream, whose token may have been revoked since it began.
+  // For a stream: since it began, its token may have been revoked, or draining
+  // begun.
   absl::Status CheckAgain() const;
 
   // The request has left a queue, or joins one again.
@@ -44,9 +50,11 @@ class Visit {
 
  private:
   using Clock = std::chrono::steady_clock;
+  absl::StatusOr<std::string> Identify() const;
   void Lap(bool then_waiting);
 
   Gate* gate_;
+  std::shared_ptr<int> presence_;
   std::string id_;
   std::string method_;
   std::string peer_;

@@ -3,10 +3,12 @@
 import json
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from clouds import cloud
@@ -44,6 +46,22 @@ def empty_call(settings: Settings) -> Row:
     return Row(f"median {median:.3f} ms, p99 {tail:.2f} ms", "under 0.3 ms", median < 0.3)
 
 
+def throughput(settings: Settings) -> Row:
+    rate, value = (number / 1000 for number in milliseconds("throughput", settings))
+    command = [sys.executable, Path(__file__).with_name("scipy_server.py")]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as peer:
+        timer = [settings.build / "bench/time_service", peer.stdout.readline().strip()]
+        theirs, answer = map(float, subprocess.check_output([*timer, "0", "throughput"]).split())
+    assert abs(value - answer) < 1e-6
+    measured = f"{rate:.0f} a second, Python and SciPy {theirs:.0f}: {rate / theirs:.1f}x"
+    return Row(measured, "3000, 5x", rate >= max(3000, 5 * theirs))
+
+
+def beside_long_calls(settings: Settings) -> Row:
+    median, tail = milliseconds("beside", settings)
+    return Row(f"median {median:.2f} ms, p99 {tail:.1f} ms", "p99 under 20 ms", tail < 20)
+
+
 def cancel(task: str, settings: Settings) -> Row:
     [longest] = milliseconds(task, settings)
     return Row(f"idle after at most {longest:.0f} ms", "under 100 ms", longest < 100)
@@ -71,7 +89,9 @@ def through_the_cli(method: str, n: int, settings: Settings) -> Row:
 
 def benchmarks() -> Iterator[Benchmark]:
     yield "service: empty call from C++", empty_call
-    for task in ("knn", "mst", "entropy", "mutual-information", "kl", "two-sample-test"):
+    yield "service: small entropy calls", throughput
+    yield "service: the same beside two long calls", beside_long_calls
+    for task in ("knn", "mst", "entropy", "mutual-information", "kl", "two-sample-test", "lapack"):
         yield f"service: cancel {task}", partial(cancel, task)
     for method in ("neighbor-graph", "spanning-tree"):
         for power in (3, 6):

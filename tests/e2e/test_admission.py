@@ -4,6 +4,8 @@ import itertools
 import os
 import signal
 import socket
+import subprocess
+import sys
 import time
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -164,13 +166,18 @@ def test_a_killed_worker_fails_its_call_alone(server):
 
 def test_sigterm_lets_running_calls_finish(start_server):
     server = start_server("--grace=60")
-    future = server.start("SpanningTree", x=sample(30_000))
+    future = server.start("SpanningTree", x=sample(1_000_000, 2))
     [worker] = until(lambda: workers_of(server))
     os.kill(worker, signal.SIGSTOP)
     server.process.terminate()
     until(lambda: server.page("/readyz")[0] == 503)
     assert server.page("/livez")[0] == 200
+    assert server.start("SpanningTree", x=SMALL).code() == StatusCode.UNAVAILABLE
     os.kill(worker, signal.SIGCONT)
-    assert future.result().total_length > 0
+    assert len(server.download(future.result().lengths.dataset_id)) == 8 * 999_999
     assert server.process.wait(20) == 0
     assert not Path(f"/proc/{worker}").exists()
+
+
+def test_a_short_soak():
+    subprocess.run([sys.executable, Path(__file__).with_name("soak.py"), "5"], check=True)

@@ -273,3 +273,8 @@ def test_the_plot_has_a_line_and_a_band_for_each_other_axis(client, capsys):
         np.testing.assert_allclose(line.get_ydata(), means[k])
     assert (len(ax.collections), ax.get_xscale()) == (2, "log")
     assert "sampling error" in ax.get_title()
+
+
+def test_a_job_keeps_arrays_of_text(client):
+    fields = {"graph": [("ann", "bo"), ("bo", "cy")], "signal": [1.0, 2, 3]}
+    assert list(client.submit("filter_signal", **fields).result().nodes) == ["ann", "bo", "cy"]

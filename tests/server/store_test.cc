@@ -55,7 +55,8 @@ TEST_F(Store, AnUnfinishedDatasetLeavesNothing) {
 TEST_F(Store, ReadsFormatOneAndNamesWhatItCannotRead) {
   const std::string id(64, 'a');
   std::filesystem::create_directory(state.path() / "datasets/ann");
-  // As docs/server.md gives it: version, dtype, rank, shape; then the elements.
+  // As docs/operations.md gives it: version, dtype, rank, shape; then the
+  // elements.
   const auto get = [&](int32_t version, int32_t rows) {
     const std::array<int32_t, 16> words = {version, 4, 1, rows, 0, 0, 0, 0,
                                            0,       0, 0, 0,    0, 0, 7, -9};

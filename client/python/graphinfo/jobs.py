@@ -152,8 +152,12 @@ class Job:
         if found.HasField("failure"):
             raise from_code(found.failure.code, found.failure.message)
         response = message(f"{self._last.method}Response").FromString(found.response.value)
-        fetch = self._transport.fetch
-        result = from_response(response, lambda a: fetch(a) if a.WhichOneof("source") else None)
+
+        def fetch(array: Any) -> Any:
+            kept = array.WhichOneof("source") or array.strings
+            return self._transport.fetch(array) if kept else None
+
+        result = from_response(response, fetch)
         result.inputs = {}
         for warning in result.warnings:
             warnings.warn(warning.message, GraphinfoWarning, stacklevel=2)
