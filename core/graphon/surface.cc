@@ -47,8 +47,9 @@ Matrix<double> Transposed(const Matrix<double>& x) {
 struct Draw {
   // Adds a row of the surface of those values to `out`.
   void AddRow(const Matrix<double>& table, uint32_t cell, double* out) const {
-    for (const Overlap& row :
-         std::ranges::equal_range(overlaps, cell, {}, &Overlap::cell)) {
+    for (const Overlap& row : std::span(
+             std::ranges::lower_bound(overlaps, cell, {}, &Overlap::cell),
+             std::ranges::upper_bound(overlaps, cell, {}, &Overlap::cell))) {
       for (const Overlap& column : overlaps)
         out[column.cell] +=
             row.share * column.share * table(row.step, column.step);

@@ -40,7 +40,7 @@ class GraphEstimation {
     RETURN_IF_ERROR(CheckNeighborCount(table_, options_.k));
     if (options_.window) {
       ksg_.window = *options_.window;
-    } else if (options_.time_series) {
+    } else if (options_.IsSeries()) {
       ASSIGN_OR_RETURN(ksg_.window, PersistenceLag(table_, context_));
     }
     DependenceEstimate estimate{.window = static_cast<int>(ksg_.window)};
@@ -222,6 +222,35 @@ absl::StatusOr<DependenceEstimate> Prepared(const Points& x, const Target& y,
   return Finish(estimate, spread, sample.labels(), options, context);
 }
 
+// Rows that change slowly are a time series, or a curve in its own order. Where
+// they soon forget themselves or walk at random, or the two readings agree, it
+// is safe to choose.
+absl::StatusOr<DependenceEstimate> OfSlowRows(const Points& x, const Target& y,
+                                              const Points& given,
+                                              DependenceOptions options,
+                                              Context& context) {
+  options.time_series = true;
+  ASSIGN_OR_RETURN(DependenceEstimate series,
+                   MutualInformation(x, y, given, options, context));
+  if (std::cmp_less(10 * series.window, x.size()) || Diffuses(x) ||
+      Diffuses(y.values)) {
+    context.Warn("time_series",
+                 "the rows change slowly, and were read as a time series");
+    return series;
+  }
+  options.time_series = false;
+  ASSIGN_OR_RETURN(DependenceEstimate plain,
+                   MutualInformation(x, y, given, options, context));
+  if (series.value >= 0.7 * plain.value - 0.01 &&
+      series.p_value.value_or(0) <= std::max(0.05, plain.p_value.value_or(0)))
+    return plain;
+  return Invalid(
+      x.name(),
+      " and y both change slowly from row to row, and seem dependent only if "
+      "that is no drift in time; set time_series to true if the rows are in "
+      "order of time, or else to false");
+}
+
 }  // namespace
 
 absl::Status CheckDependence(const Points& x, const Target& y,
@@ -253,10 +282,14 @@ absl::StatusOr<DependenceEstimate> MutualInformation(
     const Points& x, const Target& y, const Points& given,
     const DependenceOptions& options, Context& context) {
   RETURN_IF_ERROR(CheckDependence(x, y, given, options, context));
-  if (!options.IsSeries() && !y.is_class && Wanders(x) && Wanders(y.values)) {
+  if (!options.time_series.has_value() && !options.window && !y.is_class &&
+      Wanders(x) && Wanders(y.values)) {
+    if (options.estimator == DependenceEstimator::kAuto)
+      return OfSlowRows(x, y, given, options, context);
     context.Warn(
         "time_series",
-        "x and y both change slowly from row to row, which looks like "
+        "x and y both change slowly from row to row, which this estimator "
+        "takes for "
         "dependence; if the rows are in order of time, set time_series");
   }
   const auto estimator =

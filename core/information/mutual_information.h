@@ -23,7 +23,7 @@ enum class DependenceEstimator {
 };
 
 struct DependenceOptions {
-  bool IsSeries() const { return time_series || window; }
+  bool IsSeries() const { return time_series.value_or(false) || window; }
 
   DependenceEstimator estimator = DependenceEstimator::kAuto;
   int k = 5;
@@ -31,8 +31,9 @@ struct DependenceOptions {
   double alpha = 0.5;
   // Shuffles behind the p-value; 0 for none.
   int permutations = 0;
-  // Whether the rows are in order of time. A window implies it.
-  bool time_series = false;
+  // Whether the rows are in order of time. A window implies it. If not set,
+  // kAuto finds out where it matters.
+  std::optional<bool> time_series = {};
   // Rows at most this far apart in time ignore each other. If not set, the
   // series' PersistenceLag.
   std::optional<int> window = {};

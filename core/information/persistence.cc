@@ -1,6 +1,7 @@
 #include "core/information/persistence.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <vector>
@@ -56,6 +57,19 @@ bool Wanders(const Points& x) {
   }
   return n >= 100 && 6 * short_steps > 5 * n && 5 * rises > n &&
          5 * rises < 4 * n;
+}
+
+bool Diffuses(const Points& x) {
+  const size_t n = std::min<size_t>(x.size(), 2000);
+  const auto squares = [&](size_t lag) {
+    double sum = 0;
+    for (size_t i = 16; i < n; ++i) sum += std::pow(x(i, 0) - x(i - lag, 0), 2);
+    return sum;
+  };
+  return std::ranges::all_of(std::array{1, 4}, [&](size_t lag) {
+    const double growth = squares(4 * lag) / squares(lag);
+    return growth > 2 && growth < 6;
+  });
 }
 
 }  // namespace graphinfo

@@ -17,5 +17,8 @@ absl::StatusOr<size_t> PersistenceLag(const Points& series,
 // Whether the first column moves both up and down, in steps far smaller than
 // independent rows would take.
 bool Wanders(const Points& x);
+// Whether its squared steps grow in proportion to the lag, as a random walk's
+// do. A smooth curve's grow as its square, and those of noise not at all.
+bool Diffuses(const Points& x);
 
 }  // namespace graphinfo

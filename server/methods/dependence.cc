@@ -47,8 +47,10 @@ absl::StatusOr<DependenceOptions> ReadOptions(const Request& request,
   call.Read("k", request.has_k(), request.k(), options.k);
   call.Read("permutations", request.has_permutations(), request.permutations(),
             options.permutations);
-  call.Read("time_series", true, request.time_series() || request.has_window(),
-            options.time_series);
+  options.time_series =
+      IfGiven(request.has_time_series(), request.time_series());
+  if (options.time_series || options.window)
+    call.Record("time_series", options.IsSeries());
   if (options.window) call.Record("window", *options.window);
   call.Read("drop_copies", request.has_drop_copies(), request.drop_copies(),
             options.drop_copies);
@@ -99,7 +101,8 @@ absl::StatusOr<v1::MutualInformationResponse> RunMutualInformation(
       const DependenceEstimate estimate,
       MutualInformation(question.x, question.target(), question.given,
                         question.options, call.context()));
-  if (question.options.time_series) call.Record("window", estimate.window);
+  if (question.options.IsSeries() || estimate.window > 0)
+    call.Record("window", estimate.window);
   v1::MutualInformationResponse response;
   WriteEstimate(estimate, response);
   if (estimate.p_value) response.set_p_value(*estimate.p_value);

@@ -19,6 +19,8 @@ class Row:
     measured: str
     target: str = ""
     met: bool = True
+    # How many times faster than the rival, for the table that is sorted by that.
+    lead: float | None = None
 
 
 Benchmark = tuple[str, Callable[[Settings], Row]]

@@ -15,6 +15,7 @@ import kernels
 import paths
 import service
 import suite
+import survey
 import sweeps
 import training
 from report import Settings
@@ -28,17 +29,24 @@ def main() -> int:
     arguments = parser.parse_args()
 
     missed = 0
+    surveyed = []
     print("| Case | Measured | Target |\n| --- | --- | --- |")
     with tempfile.TemporaryDirectory() as scratch:
         settings = Settings(arguments.build, Path(scratch), arguments.seed)
         groups = [kernels, estimators, paths, graphs, graphons, comparison, training]
-        groups += [service, sweeps, clients, suite]
+        groups += [service, sweeps, clients, suite, survey]
         for name, run in (case for group in groups for case in group.benchmarks()):
             if re.search(arguments.pattern, name):
                 row = run(settings)
                 verdict = "" if row.met else " **missed**"
-                print(f"| {name} | {row.measured} | {row.target}{verdict} |", flush=True)
                 missed += not row.met
+                if row.lead is None:
+                    print(f"| {name} | {row.measured} | {row.target}{verdict} |", flush=True)
+                else:
+                    surveyed.append((row.lead, f"| {name.split()[1]} | {row.measured}{verdict} |"))
+                    print(surveyed[-1][1], file=sys.stderr, flush=True)
+    if surveyed:
+        print(f"\n{survey.HEADER}", *(line for _, line in sorted(surveyed)), sep="\n")
     return 1 if missed else 0
 
 

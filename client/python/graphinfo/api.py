@@ -1478,7 +1478,8 @@ class Methods:
             permutations: Shuffles behind a p-value for independence, such as 999; 0 for none.
                 Default: 0.
             time_series: The rows are in order of time. Rows close in time then ignore each
-                other, and are shuffled in blocks. Default: false.
+                other, and are shuffled in blocks. If not given, auto finds out where it
+                matters.
             window: How many rows apart is close in time; implies time_series. If not given, the
                 lag at which the series has forgotten itself.
             drop_copies: Count a row once if it is a copy in otherwise continuous data. Default:
@@ -1526,7 +1527,8 @@ class Methods:
             permutations: Shuffles behind a p-value for independence, such as 999; 0 for none.
                 Default: 0.
             time_series: The rows are in order of time. Rows close in time then ignore each
-                other, and are shuffled in blocks. Default: false.
+                other, and are shuffled in blocks. If not given, auto finds out where it
+                matters.
             window: How many rows apart is close in time; implies time_series. If not given, the
                 lag at which the series has forgotten itself.
             drop_copies: Count a row once if it is a copy in otherwise continuous data. Default:

@@ -309,13 +309,32 @@ TEST(MutualInformation, IndependentSlowSeriesShareNothing) {
             .value();
     as_series += estimate.value / 30;
     rejected += *estimate.p_value <= 0.05 ? 1 : 0;
-    as_rows += Value(x, y) / 30;
+    as_rows += Value(x, y, {.time_series = false}) / 30;
   }
   EXPECT_LT(as_series, 0.03);
   EXPECT_GT(as_rows, 0.2);
   EXPECT_LE(rejected, 5);
   const Table x = Autoregressive(5000, 0.8, 0);
   EXPECT_NEAR(Value(x, Partner(x), {.time_series = true}), kOfPair, 0.04);
+}
+
+TEST(MutualInformation, SlowSeriesNeedNotBeDeclared) {
+  double sum = 0;
+  for (uint64_t seed = 0; seed < 10; ++seed)
+    sum += Value(Autoregressive(5000, 0.99, 2 * seed),
+                 Autoregressive(5000, 0.99, 2 * seed + 1));
+  EXPECT_LT(sum / 10, 0.02);
+  EXPECT_LT(
+      Value(Autoregressive(1000, 0.9999, 0), Autoregressive(1000, 0.9999, 1)),
+      0.05);
+
+  const Table noise = Gaussian(1000, 2);
+  const auto circle = [&](size_t j) {
+    return Made(1000, [&](size_t i) {
+      return std::sin(0.00628 * i + 1.57 * j) + 0.05 * noise(i, j);
+    });
+  };
+  EXPECT_TRUE(Fails(Try(circle(0), {circle(1)}), "set time_series"));
 }
 
 TEST(MutualInformation, BadInputIsNamed) {
