@@ -168,7 +168,7 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
     std::span<const Flag> flags, const ReadOptions& options,
     pb::Message& request) {
   std::vector<std::string> summaries;
-  std::vector<Input> inputs;
+  std::vector<NamedSource> inputs;
   std::vector<v1::Array*> targets;
   std::vector<std::pair<GraphInput, v1::Graph*>> graphs;
   const auto given = [&](const char* name) {

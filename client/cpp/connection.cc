@@ -1,9 +1,8 @@
 #include "client/cpp/connection.h"
 
-#include <grpc/grpc.h>
-
 #include <utility>
 
+#include "proto/grpc_library.h"
 #include "proto/names.h"
 #include "server/system/state_folder.h"
 
@@ -41,9 +40,7 @@ Rpc::Rpc(const Connection& connection, const Limits& limits)
 Connection::Connection(const std::string& server,
                        const Credentials& credentials)
     : access_(server, credentials) {
-  // Never undone: the library's last shutdown can wait ten seconds for a
-  // poller.
-  grpc_init();
+  StartGrpc();
   grpc::ChannelArguments arguments;
   // A proxy would take loopback too.
   arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);

@@ -71,7 +71,7 @@ class Source {
     return FindColumns(list, names_, kinds_.size());
   }
 
-  void Reserve(std::span<const size_t> columns, const Input& input) {
+  void Reserve(std::span<const size_t> columns, const NamedSource& input) {
     for (const size_t column : columns)
       reserved_[column] = input.labels ? "the labels" : input.field;
   }
@@ -83,7 +83,7 @@ class Source {
   }
 
   // The columns of a whole file. Adds the reason for each other to `left_out`.
-  std::vector<size_t> DataColumns(const Input& input,
+  std::vector<size_t> DataColumns(const NamedSource& input,
                                   std::vector<std::string>& left_out) const {
     std::vector<size_t> columns;
     const bool text = input.labels || input.categories;
@@ -195,7 +195,7 @@ struct Selection {
 };
 
 // One row alone is read as a column: a sample of one point is of no use.
-absl::StatusOr<v1::Array> ParseLiteral(const Input& input) {
+absl::StatusOr<v1::Array> ParseLiteral(const NamedSource& input) {
   v1::Array numbers;
   v1::Array texts;
   std::vector<size_t> widths;
@@ -237,7 +237,7 @@ std::string SizeOf(const v1::Array& array) {
                       columns == 1 ? " column" : " columns");
 }
 
-absl::StatusOr<v1::Array> LoadLiteral(const Input& input) {
+absl::StatusOr<v1::Array> LoadLiteral(const NamedSource& input) {
   const std::string path = input.source.substr(0, input.source.find(':'));
   const bool list = path.size() == input.source.size() &&
                     path.find_first_of(",;") != std::string::npos;
@@ -253,7 +253,7 @@ struct Order {
 };
 
 // Also writes the end of the input's summary.
-absl::StatusOr<ColumnChoice> Choose(const Input& input,
+absl::StatusOr<ColumnChoice> Choose(const NamedSource& input,
                                     const Selection& selection,
                                     std::string& summary) {
   std::vector<std::string> left_out;
@@ -298,7 +298,7 @@ void DropMissing(std::span<LoadedInput> loaded, bool paired) {
 }  // namespace
 
 absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
-    std::span<const Input> inputs, const ReadOptions& options) {
+    std::span<const NamedSource> inputs, const ReadOptions& options) {
   std::map<std::filesystem::path, Source> sources;
   std::vector<Selection> selections(inputs.size());
   std::vector<LoadedInput> loaded(inputs.size());

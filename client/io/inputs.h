@@ -12,7 +12,7 @@ namespace graphinfo {
 
 // An array as a user names it: FILE, FILE:column,column, or a literal such as
 // "1,2;3,4". A column is a name, or a position counting from 0.
-struct Input {
+struct NamedSource {
   std::string field;
   std::string source;
   bool labels = false;
@@ -41,6 +41,6 @@ struct LoadedInput {
 // Reads a command's inputs together, each file once. A whole file means its
 // numeric columns, less any that another input names.
 absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
-    std::span<const Input> inputs, const ReadOptions& options);
+    std::span<const NamedSource> inputs, const ReadOptions& options);
 
 }  // namespace graphinfo

@@ -81,7 +81,7 @@ absl::Status ReadPairs(const FileArgument& argument, const ReadOptions& options,
 
 }  // namespace
 
-absl::StatusOr<std::string> LoadPairs(const Input& input,
+absl::StatusOr<std::string> LoadPairs(const NamedSource& input,
                                       const ReadOptions& options,
                                       v1::PairValues& pairs) {
   const FileArgument argument = SplitFileArgument(input.source);

@@ -10,7 +10,7 @@ namespace graphinfo {
 // Reads a table of two columns of ids and then numbers, of which FILE:a,b
 // chooses some; or a .npy file of [n, n] or [n, n, columns]. Returns a line on
 // what was read.
-absl::StatusOr<std::string> LoadPairs(const Input& input,
+absl::StatusOr<std::string> LoadPairs(const NamedSource& input,
                                       const ReadOptions& options,
                                       v1::PairValues& pairs);
 

@@ -49,10 +49,11 @@ absl::StatusOr<std::vector<SpectralRule>> RulesOf(const Graph& graph,
       200'000'000 / (graph.arcs() + 4 * graph.size()), 16, 1024);
   std::vector<SpectralRule> rules;
   while (rules.size() < probes) {
-    Quadrature quadrature(laplacian, bottom, 0, {seed, "probes", rules.size()});
+    TraceProbes quadrature(laplacian, bottom, 0,
+                           {seed, "probes", rules.size()});
     while (quadrature.steps() < kSteps)
       RETURN_IF_ERROR(quadrature.Step(context));
-    for (size_t p = 0; p < Quadrature::kProbes; ++p) {
+    for (size_t p = 0; p < TraceProbes::kProbes; ++p) {
       ASSIGN_OR_RETURN(rules.emplace_back(), quadrature.Rule(p, false));
     }
   }

@@ -28,16 +28,16 @@ double Shortfall(double m) { return -Surprise(1 + m) - m; }
 
 // Adds the shortfall of each probe. Returns the most by which their mean may be
 // off for want of steps.
-absl::StatusOr<double> Probe(Quadrature quadrature, std::vector<double>& found,
+absl::StatusOr<double> Probe(TraceProbes quadrature, std::vector<double>& found,
                              const Context& context) {
   constexpr size_t kMostSteps = 500;
   const size_t first = found.size();
-  found.resize(first + Quadrature::kProbes);
+  found.resize(first + TraceProbes::kProbes);
   for (size_t due = 3;; due += 1 + due / 8) {
     while (quadrature.steps() < due) RETURN_IF_ERROR(quadrature.Step(context));
     double total = 0;
     double slack = 0;
-    for (size_t p = 0; p < Quadrature::kProbes; ++p) {
+    for (size_t p = 0; p < TraceProbes::kProbes; ++p) {
       ASSIGN_OR_RETURN(const SpectralRule gauss, quadrature.Rule(p, false));
       ASSIGN_OR_RETURN(const SpectralRule radau, quadrature.Rule(p, true));
       const double lower = gauss.Sum(Shortfall);
@@ -46,7 +46,7 @@ absl::StatusOr<double> Probe(Quadrature quadrature, std::vector<double>& found,
       slack += std::abs(upper - lower) / 2;
     }
     if (slack <= 1e-3 * total || due > kMostSteps)
-      return slack / Quadrature::kProbes;
+      return slack / TraceProbes::kProbes;
   }
 }
 

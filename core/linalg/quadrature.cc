@@ -9,7 +9,7 @@
 namespace graphinfo {
 namespace {
 
-constexpr size_t kProbes = Quadrature::kProbes;
+constexpr size_t kProbes = TraceProbes::kProbes;
 using Floats = std::array<float, kProbes>;
 
 // For each probe, the sum over the rows of term(cell, probe).
@@ -46,9 +46,9 @@ double SpectralRule::Sum(absl::FunctionRef<double(double)> f) const {
   return sum;
 }
 
-Quadrature::Quadrature(const SparseMatrix<float>& a,
-                       std::span<const double> bottom, double lowest,
-                       RandomStream seeds)
+TraceProbes::TraceProbes(const SparseMatrix<float>& a,
+                         std::span<const double> bottom, double lowest,
+                         RandomStream seeds)
     : a_(a),
       lowest_(lowest),
       previous_(Matrix<float>::Zeros(a.rows(), kProbes)),
@@ -73,7 +73,7 @@ Quadrature::Quadrature(const SparseMatrix<float>& a,
         std::max(static_cast<double>(a.rows()) - along[p] * along[p], 1e-12));
 }
 
-absl::Status Quadrature::Step(const Context& context) {
+absl::Status TraceProbes::Step(const Context& context) {
   const float* previous = previous_.row(0);
   const float* current = current_.row(0);
   float* next = next_.row(0);
@@ -110,7 +110,7 @@ absl::Status Quadrature::Step(const Context& context) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<SpectralRule> Quadrature::Rule(size_t probe, bool radau) const {
+absl::StatusOr<SpectralRule> TraceProbes::Rule(size_t probe, bool radau) const {
   const size_t size = steps() + (radau ? 1 : 0);
   // Rounding may take a value a little below the lowest.
   const double end = lowest_ - 1e-5;

@@ -23,14 +23,14 @@ struct SpectralRule {
 // Stochastic Lanczos quadrature (Ubaru, Chen and Saad). For a vector z of
 // random signs, z' f(A) z has the mean tr f(A), and s steps from z give a rule
 // for it that is exact to degree 2 s - 1. The probes share each pass over A.
-class Quadrature {
+class TraceProbes {
  public:
   static constexpr size_t kProbes = 8;
 
   // `bottom` is a unit eigenvector of A's lowest eigenvalue, `lowest`. It is
   // counted exactly, and not probed. A must outlive this.
-  Quadrature(const SparseMatrix<float>& a, std::span<const double> bottom,
-             double lowest, RandomStream seeds);
+  TraceProbes(const SparseMatrix<float>& a, std::span<const double> bottom,
+              double lowest, RandomStream seeds);
 
   absl::Status Step(const Context& context);
   size_t steps() const { return diagonal_.size(); }

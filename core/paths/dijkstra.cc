@@ -93,11 +93,11 @@ absl::Status Dijkstra::RunStage(const Context& context) {
   }
   size_t expanded = seen_count_ - before;
   while (shortcuts_) {
-    ASSIGN_OR_RETURN(const std::vector<Step> steps,
+    ASSIGN_OR_RETURN(const std::vector<Hop> steps,
                      shortcuts_->Find(settled_, limit_, context));
     if (steps.empty()) break;
     repairs_.Rewind();
-    for (const Step& step : steps) Offer(step, repairs_);
+    for (const Hop& step : steps) Offer(step, repairs_);
     expanded += Expand(repairs_, SIZE_MAX, context);
   }
 
@@ -117,8 +117,8 @@ absl::Status Dijkstra::RunStage(const Context& context) {
   return context.status();
 }
 
-Step Dijkstra::BestTo(const double* point, double limit) const {
-  return shortcuts_ ? shortcuts_->BestTo(point, limit) : Step();
+Hop Dijkstra::BestTo(const double* point, double limit) const {
+  return shortcuts_ ? shortcuts_->BestTo(point, limit) : Hop();
 }
 
 }  // namespace graphinfo

@@ -33,10 +33,10 @@ class Dijkstra {
   double distance(uint32_t vertex) const { return labels_[vertex]; }
   uint32_t parent(uint32_t vertex) const { return parents_[vertex]; }
   // In the complete graph, if it is shorter than `limit`.
-  Step BestTo(const double* point, double limit) const;
+  Hop BestTo(const double* point, double limit) const;
 
  private:
-  void Offer(const Step& step, ArrivalQueue& queue) {
+  void Offer(const Hop& step, ArrivalQueue& queue) {
     labels_[step.to] = step.distance;
     parents_[step.to] = step.from;
     queue.Push(step.distance, step.to);

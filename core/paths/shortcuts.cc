@@ -48,7 +48,7 @@ class Shortcuts::Search {
   }
 
   // Returns whether all of the leaf is final.
-  bool CheckLeaf(uint32_t node, std::vector<Step>& found) {
+  bool CheckLeaf(uint32_t node, std::vector<Hop>& found) {
     const KdTree::Node& leaf = tree_.nodes()[node];
     open_.clear();
     for (uint32_t v = leaf.begin; v < leaf.end; ++v) {
@@ -64,7 +64,7 @@ class Shortcuts::Search {
     return false;
   }
 
-  Step BestTo(const double* point) {
+  Hop BestTo(const double* point) {
     open_ = {{point, {limit_}}};
     Improve(point, point);
     return open_[0].best;
@@ -73,7 +73,7 @@ class Shortcuts::Search {
  private:
   struct Query {
     const double* point;
-    Step best;
+    Hop best;
   };
 
   size_t dimensions() const { return kDims > 0 ? kDims : tree_.dimensions(); }
@@ -240,11 +240,11 @@ Shortcuts::Shortcuts(const KdTree& tree, const EdgePower& power,
   }
 }
 
-absl::StatusOr<std::vector<Step>> Shortcuts::Find(double settled, double limit,
-                                                  const Context& context) {
+absl::StatusOr<std::vector<Hop>> Shortcuts::Find(double settled, double limit,
+                                                 const Context& context) {
   const std::vector<double>& least =
       std::exchange(last_limit_, limit) == limit ? least_new_ : least_;
-  std::vector<std::vector<Step>> parts;
+  std::vector<std::vector<Hop>> parts;
   const auto find = [&]<size_t kDims>() {
     std::vector<uint32_t> leaves;
     Search<kDims>(*this, least, true, settled, limit).Gather(0, final_, leaves);
@@ -264,13 +264,13 @@ absl::StatusOr<std::vector<Step>> Shortcuts::Find(double settled, double limit,
   RETURN_IF_ERROR(context.status());
   for (const uint32_t node : touched_) least_new_[node] = kNone;
   touched_.clear();
-  std::vector<Step> steps;
-  for (const std::vector<Step>& part : parts)
+  std::vector<Hop> steps;
+  for (const std::vector<Hop>& part : parts)
     steps.insert(steps.end(), part.begin(), part.end());
   return steps;
 }
 
-Step Shortcuts::BestTo(const double* point, double limit) const {
+Hop Shortcuts::BestTo(const double* point, double limit) const {
   return Search<0>(*this, least_, false, 0, limit).BestTo(point);
 }
 

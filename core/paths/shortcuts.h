@@ -13,7 +13,7 @@ namespace graphinfo {
 inline constexpr uint32_t kNoVertex = std::numeric_limits<uint32_t>::max();
 
 // A way to `to`, whose last edge comes from `from`.
-struct Step {
+struct Hop {
   double distance = std::numeric_limits<double>::infinity();
   uint32_t from = kNoVertex;
   uint32_t to = kNoVertex;
@@ -50,11 +50,11 @@ class Shortcuts {
   // The best step to each vertex that breaks the condition, given that labels
   // below `settled` are final. With the limit of the last call, it looks only
   // at vertices noted since.
-  absl::StatusOr<std::vector<Step>> Find(double settled, double limit,
-                                         const Context& context);
+  absl::StatusOr<std::vector<Hop>> Find(double settled, double limit,
+                                        const Context& context);
 
   // The best step to any point, if it is shorter than `limit`.
-  Step BestTo(const double* point, double limit) const;
+  Hop BestTo(const double* point, double limit) const;
 
  private:
   static constexpr double kNone = std::numeric_limits<double>::infinity();

@@ -87,7 +87,7 @@ struct Searches {
     }
 
     for (size_t t = 0; t < targets.size(); ++t) {
-      Step last = LastStep(search, s, t);
+      Hop last = LastStep(search, s, t);
       for (; last.distance >= search.settled() && search.settled() < kNever;
            last = LastStep(search, s, t))
         RETURN_IF_ERROR(search.RunStage(context));
@@ -120,17 +120,17 @@ struct Searches {
   }
 
   // The best way so far into a target.
-  Step LastStep(const Dijkstra& search, size_t s, size_t t) const {
+  Hop LastStep(const Dijkstra& search, size_t s, size_t t) const {
     if (targets.is_row(t)) {
       const uint32_t v = graph.vertex(targets.given.rows[t]);
       return search.distance(v) < kNever
-                 ? Step{search.distance(v), search.parent(v)}
-                 : Step();
+                 ? Hop{search.distance(v), search.parent(v)}
+                 : Hop();
     }
     const double* target = targets.scaled.row(t);
     const double direct = Cost(sources.scaled.row(s), target);
     if (complete()) return search.BestTo(target, direct);
-    Step best{direct == 0 ? 0 : kNever};
+    Hop best{direct == 0 ? 0 : kNever};
     for (const int32_t row : targets.links(t)) {
       const uint32_t v = graph.vertex(row);
       const double distance =

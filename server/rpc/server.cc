@@ -1,6 +1,5 @@
 #include "server/rpc/server.h"
 
-#include <grpc/grpc.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <oneapi/tbb/info.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "graphinfo/v1/datasets.pb.h"
+#include "proto/grpc_library.h"
 #include "server/rpc/services.h"
 #include "server/rpc/site.h"
 #include "server/system/state_folder.h"
@@ -180,9 +180,7 @@ class RunningServer : public Server {
 
   // Sets the port that was taken.
   absl::Status Listen(Address& address) {
-    // Never undone: the library's last shutdown can wait ten seconds for a
-    // poller.
-    grpc_init();
+    StartGrpc();
     grpc::EnableDefaultHealthCheckService(true);
     [[maybe_unused]] static const bool reflects =
         (grpc::reflection::InitProtoReflectionServerBuilderPlugin(), true);

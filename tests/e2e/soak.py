@@ -138,6 +138,24 @@ def soak(server, seconds, expected):
     return rests
 
 
+def check(scratch, seconds, sanitized):
+    with graphinfo.local() as quiet:
+        requests = [(m, w.fields(quiet, max(w.usual // 20, 2))) for m, w in WORKLOADS.items()]
+        expected = [(m, f, numbers_of(getattr(quiet, m)(**f))) for m, f in requests]
+    assert all(answer for *_, answer in expected)
+    # A worker's limit must leave room for a sanitizer's shadow memory.
+    server = Server(scratch, *["--memory-limit=1e6"] * sanitized)
+    try:
+        _, first, *_, last = soak(server, seconds, expected)
+    finally:
+        status = server.stop()
+    assert status == 0
+    assert not [entry for entry in server.entries() if entry["level"] == "error"]
+    # A sanitizer keeps freed memory aside, and gRPC's timers start and end a few threads.
+    assert sanitized or last[0] <= 1.1 * first[0] + 20, "memory grows"
+    assert last[1] <= first[1] + 3 and last[2] <= first[2] + 3, "threads or files leak"
+
+
 def main():
     parser = argparse.ArgumentParser(prog="./dev soak", description=__doc__)
     parser.add_argument("seconds", type=float)
@@ -145,30 +163,20 @@ def main():
     arguments = parser.parse_args()
     warnings.simplefilter("ignore", graphinfo.GraphinfoWarning)
 
-    flags = []
     if arguments.sanitized:
         os.environ["PATH"] = arguments.sanitized + os.pathsep + os.environ["PATH"]
-        flags = ["--memory-limit=1e6"]  # A worker's limit must leave room for shadow memory.
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["GRAPHINFO_STATE_DIR"] = f"{scratch}/unused"
         for kind in "ASAN", "UBSAN", "TSAN":
             os.environ[f"{kind}_OPTIONS"] = f"log_path={scratch}/finding:print_stacktrace=1"
-        with graphinfo.local() as quiet:
-            requests = [(m, w.fields(quiet, max(w.usual // 20, 2))) for m, w in WORKLOADS.items()]
-            expected = [(m, f, numbers_of(getattr(quiet, m)(**f))) for m, f in requests]
-        assert all(answer for *_, answer in expected)
-        server = Server(Path(scratch), *flags)
+        # What gRPC and oneTBB themselves touch is theirs to guard.
+        os.environ["TSAN_OPTIONS"] += ":ignore_noninstrumented_modules=1"
         try:
-            first, *_, last = soak(server, arguments.seconds, expected)[1:]
+            check(Path(scratch), arguments.seconds, bool(arguments.sanitized))
         finally:
-            status = server.stop()
             findings = [path.read_text() for path in Path(scratch).glob("finding*")]
             print(*findings, sep="\n", end="", file=sys.stderr)
-        assert status == 0 and not findings
-        assert not [entry for entry in server.entries() if entry["level"] == "error"]
-    # A sanitizer keeps freed memory aside, and gRPC's timers start and end a few threads.
-    assert arguments.sanitized or last[0] <= 1.1 * first[0] + 20, "memory grows"
-    assert last[1] <= first[1] + 3 and last[2] <= first[2] + 3, "threads or files leak"
+    assert not findings
 
 
 if __name__ == "__main__":

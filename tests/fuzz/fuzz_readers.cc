@@ -37,8 +37,8 @@ void Read(std::string_view bytes) {
       .encoding = bytes.size() % 7 == 0 ? "CP1252" : "UTF-8",
       .drop_missing = bytes.size() % 2 == 0};
 
-  for (const std::vector<Input>& inputs :
-       {std::vector<Input>{{"x", file}},
+  for (const std::vector<NamedSource>& inputs :
+       {std::vector<NamedSource>{{"x", file}},
         {{"x", file}, {"labels", file + ":0", true}}}) {
     const auto loaded = LoadInputs(inputs, options);
     for (size_t i = 0; loaded.ok() && i < loaded->size(); ++i)
