@@ -1,6 +1,5 @@
 # deploy/packages.txt names the Debian package of each.
 find_package(absl CONFIG REQUIRED)
-find_package(Boost 1.74 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
@@ -19,6 +18,7 @@ if(NOT httplib_FOUND)
   pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
   add_library(httplib::httplib ALIAS PkgConfig::HTTPLIB)
 endif()
+find_path(BOOST_INCLUDE_DIR boost/math/special_functions.hpp REQUIRED)
 # Without it, reflection lists the health service but cannot describe it.
 find_path(GRPC_PROTO_DIR grpc/health/v1/health.proto
   PATH_SUFFIXES share/grpc-proto)

@@ -4,7 +4,8 @@ graphinfo_folder(core/base
   SOURCES buffer.cc checks.cc columns.cc context.cc order.cc
           power_mean.cc random.cc special.cc
   PUBLIC absl::function_ref absl::status absl::statusor absl::strings
-  PRIVATE $<BUILD_INTERFACE:Boost::headers> TBB::tbb)
+  PRIVATE TBB::tbb)
+target_include_directories(core_base SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
 if(GRAPHINFO_SANITIZE STREQUAL thread)
   target_compile_definitions(core_base PRIVATE GRAPHINFO_PLAIN_THREADS)
 endif()
@@ -37,7 +38,8 @@ graphinfo_folder(core/graph
 graphinfo_folder(core/models
   SOURCES distribution.cc edge_sampler.cc gaussian_mixture.cc graph_model.cc
   PUBLIC core_graph
-  PRIVATE absl::inlined_vector $<BUILD_INTERFACE:Boost::headers> core_spatial)
+  PRIVATE absl::inlined_vector core_spatial)
+target_include_directories(core_models SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
 
 graphinfo_folder(core/information
   SOURCES ball_divergence.cc ball_ensemble.cc ball_entropy.cc broken_lines.cc
