@@ -9,7 +9,7 @@ graphinfo_folder(client/io
           matrix_market.cc model_file.cc missing.cc npy.cc plain_rows.cc records.cc table.cc
           table_layout.cc text.cc tu_folder.cc word_table.cc
   PUBLIC proto
-  PRIVATE absl::str_format pugixml::pugixml ZLIB::ZLIB)
+  PRIVATE absl::str_format Iconv::Iconv pugixml::pugixml ZLIB::ZLIB)
 set_source_files_properties(io/text.cc PROPERTIES COMPILE_OPTIONS -O3)
 
 graphinfo_folder(client/cli

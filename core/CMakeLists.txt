@@ -13,7 +13,8 @@ endif()
 target_compile_definitions(core_base PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 
 graphinfo_folder(core/linalg
-  SOURCES blas_turn.cc decompositions.cc dense.cc lanczos.cc narrow.cc
+  SOURCES blas_turn.cc decompositions.cc dense.cc ellipsoid.cc lanczos.cc
+          narrow.cc
           products.cc quadrature.cc sparse.cc subspace.cc vectors.cc
           whitening.cc
   PUBLIC core_base
@@ -82,7 +83,8 @@ graphinfo_folder(core/comparison
 
 graphinfo_folder(core/gcn
   SOURCES activation.cc capacity.cc degree_twin.cc depth_advice.cc
-          depth_profile.cc discriminant.cc embedding.cc gnn_limit.cc
+          depth_profile.cc discriminant.cc embedding.cc gaussian_factor.cc
+          gnn_limit.cc
           gnn_stability.cc graph_tests.cc mixing.cc network.cc population.cc
           probe.cc profiles.cc space.cc topology.cc
   PUBLIC core_models

@@ -12,6 +12,7 @@
 #include "server/accounts/commands.h"
 #include "server/rpc/log.h"
 #include "server/rpc/server.h"
+#include "server/system/memory.h"
 #include "server/system/state_folder.h"
 
 namespace graphinfo {
@@ -89,6 +90,7 @@ int ServePrivately(ServerOptions options, Life life) {
     options.state_folder = folder;
     options.durable = false;
   }
+  ReuseFreedPages();
   // It has one user.
   options.isolate = false;
   options.quota = std::numeric_limits<double>::infinity();

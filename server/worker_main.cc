@@ -1,7 +1,6 @@
 // graphinfo-worker: computes one task of a job, or long calls. The server
 // starts it.
 
-#include <malloc.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 
 #include "server/jobs/call_worker.h"
 #include "server/jobs/worker.h"
+#include "server/system/memory.h"
 
 namespace graphinfo {
 namespace {
@@ -57,10 +57,7 @@ int Main(int argc, char** argv) {
   app.add_option("--server-pid", server, "End with this process");
   CLI11_PARSE(app, argc, argv);
 
-  // Each point reuses the pages of the last, in place of faulting in new ones.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
-  mallopt(M_TOP_PAD, 16 << 20);
+  ReuseFreedPages();
   // Someone waits for a call, so it comes before jobs.
   const bool calls = !state_folder.empty();
   if (server != 0) DeferTo(server, options.memory_limit, calls ? 10 : 19);

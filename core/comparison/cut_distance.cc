@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "core/comparison/alignment.h"
 #include "core/comparison/similarity.h"
@@ -83,6 +84,21 @@ class Pair {
       difference.starts.push_back(entry);
     }
     return CutNorm(difference, seed, context);
+  }
+
+  // If one is nowhere below the other, the difference of their means is the
+  // distance.
+  std::optional<double> Nested() const {
+    double sum = 0;
+    std::array<bool, 2> signs{};
+    for (size_t cell = 0;
+         cell < a_.values.values().size() && !(signs[0] && signs[1]); ++cell) {
+      const double gap = a_.values.values()[cell] - b_.values.values()[cell];
+      sum += std::abs(gap);
+      signs = {signs[0] || gap < 0, signs[1] || gap > 0};
+    }
+    if (signs[0] && signs[1]) return std::nullopt;
+    return sum * a_.widths[0] * a_.widths[0];
   }
 
   // No overlay hides a gap between the sorted degrees, or a third of that
@@ -258,6 +274,8 @@ absl::StatusOr<CutDistance> CutDistanceBetween(const StepFunction& first,
   const size_t m = second.widths.size();
   const bool relabel =
       first.graph != nullptr && second.graph != nullptr && n == m;
+  if (const auto exact = relabel ? pair.Nested() : std::nullopt)
+    return CutDistance{*exact, {*exact, *exact}};
   if (relabel && n <= kExactNodes) {
     ASSIGN_OR_RETURN(const double best, pair.BestOfAllOrders(context));
     return CutDistance{best, {best, best}};

@@ -65,22 +65,26 @@ absl::StatusOr<Stability> GnnStability(const GraphModel& model,
                                           : line                       ? 1024
                                                                        : 2048,
                                           true);
-  const auto run = [&](const Nodes& for_kernel, const Nodes& for_signal) {
-    return network.Run(*Space::Of(model, Join({}, for_kernel), rule.weights),
-                       model.SignalAt(for_signal), context);
+  const auto space_at = [&](const Nodes& nodes) {
+    return Space::Of(model, Join({}, nodes), rule.weights);
   };
-  ASSIGN_OR_RETURN(const Network::Result base, run(rule.nodes, rule.nodes));
+  const auto still = space_at(rule.nodes);
+  ASSIGN_OR_RETURN(const Network::Result base,
+                   network.Run(*still, model.SignalAt(rule.nodes), context));
 
-  Stability result{{}, {count, kTargets}, {count, kTargets}, {}, {}};
-  for (size_t g = 0; g < count; ++g) {
+  Stability result{
+      std::vector<double>(count), {count, kTargets}, {count, kTargets}, {}, {}};
+  RETURN_IF_ERROR(context.ParallelTry(count, [&](size_t g) -> absl::Status {
     const double size = options.deformations[g];
     const Nodes moved = Displace(rule.nodes, options.displacement, size);
-    result.gradients.push_back(
-        options.displacement == Displacement::kTranslation ? 0 : size);
+    const auto deformed = space_at(moved);
+    result.gradients[g] =
+        options.displacement == Displacement::kTranslation ? 0 : size;
     for (size_t t = 0; t < kTargets; ++t) {
       ASSIGN_OR_RETURN(
           const Network::Result bent,
-          run(t < 2 ? moved : rule.nodes, t > 0 ? moved : rule.nodes));
+          network.Run(t < 2 ? *deformed : *still,
+                      model.SignalAt(t > 0 ? moved : rule.nodes), context));
       double squares = 0;
       double pooled = 0;
       for (size_t c = 0; c < base.output.columns(); ++c) {
@@ -95,7 +99,8 @@ absl::StatusOr<Stability> GnnStability(const GraphModel& model,
       result.errors(g, t) = std::sqrt(squares);
       result.pooled_errors(g, t) = std::sqrt(pooled);
     }
-  }
+    return absl::OkStatus();
+  }));
   Summarize(result, context);
   return result;
 }

@@ -1,8 +1,10 @@
 #include "core/gcn/space.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
+#include "core/gcn/gaussian_factor.h"
 #include "core/graph/operators.h"
 #include "core/linalg/products.h"
 
@@ -35,13 +37,25 @@ class GraphSpace : public Space {
   SparseMatrix<double> kernel_;
 };
 
-// Makes the kernel a few rows at a time, since all of it may take gigabytes.
+// Factors the kernel, or makes it a few rows at a time, since all of it may
+// take gigabytes.
 class ModelSpace : public Space {
  public:
   ModelSpace(const GraphModel& model, Nodes points, std::vector<double> weights)
       : Space(points.size(), std::move(weights)),
         model_(model),
-        points_(std::move(points)) {}
+        points_(std::move(points)) {
+    if (!model.radial() || model.options().kernel != Kernel::kGaussian) return;
+    const size_t m = this->weights().size();
+    factor_ = GaussianFactor(points_.positions, model.options().width,
+                             std::min({m, kMostCells / size(), kMostRank}));
+    // Its error is absolute, and a degree is divided by.
+    std::vector<double> degrees(size());
+    if (factor_ &&
+        (!ByFactor({this->weights().data(), m, 1}, degrees.data(), {}).ok() ||
+         !(std::ranges::min(degrees) > 1e-5)))
+      factor_.reset();
+  }
 
   absl::Status Integrate(const double* x, size_t width, double* y,
                          const Context& context) const override {
@@ -51,6 +65,7 @@ class ModelSpace : public Space {
       for (size_t c = 0; c < width; ++c)
         weighted(j, c) = weights()[j] * x[j * width + c];
     }
+    if (factor_) return ByFactor(weighted, y, context);
     return context.ParallelFor(size(), 64, [&](size_t begin, size_t end) {
       Matrix<double> kernel(end - begin, m);
       for (size_t i = begin; i < end; ++i)
@@ -68,8 +83,21 @@ class ModelSpace : public Space {
   }
 
  private:
+  static constexpr size_t kMostCells = 4'000'000;
+  static constexpr size_t kMostRank = 600;
+
+  absl::Status ByFactor(const Factor<double>& weighted, double* y,
+                        const Context& context) const {
+    Matrix<double> inner(factor_->columns(), weighted.columns);
+    Multiply<double>(
+        Factor<double>(*factor_).Rows(0, weighted.rows).Transposed(), weighted,
+        inner.row(0));
+    return Multiply<double>(*factor_, inner, y, context);
+  }
+
   const GraphModel& model_;
   Nodes points_;
+  std::optional<Matrix<double>> factor_;
 };
 
 }  // namespace

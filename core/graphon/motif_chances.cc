@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace graphinfo {
 namespace {
@@ -181,7 +182,13 @@ absl::StatusOr<Chance> MotifChance(const Motif& motif, bool induced,
 absl::StatusOr<Chance> MotifChance(const Motif& motif, bool induced,
                                    const BlockData& data, const BlockFits& fits,
                                    uint64_t seed, const Context& context) {
-  const std::vector<double> weights = fits.Weights();
+  std::vector<double> weights = fits.Weights();
+  // A fit with an empty block is the one before it, plus a node from the prior:
+  // a hub to half of the graph.
+  for (size_t k = weights.size(); k-- > 1;) {
+    if (std::ranges::min(fits.fits[k].counts().sizes) < 0.5)
+      weights[k - 1] += std::exchange(weights[k], 0);
+  }
   Chance mean;
   for (size_t blocks = 1; blocks <= weights.size(); ++blocks) {
     if (weights[blocks - 1] < 1e-7) continue;

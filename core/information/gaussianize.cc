@@ -11,6 +11,7 @@
 #include "core/base/special.h"
 #include "core/information/straighten.h"
 #include "core/linalg/dense.h"
+#include "core/linalg/ellipsoid.h"
 #include "core/linalg/whitening.h"
 
 namespace graphinfo {
@@ -94,7 +95,7 @@ absl::StatusOr<Mapped> MapMargins(const Points& x, const Context& context) {
 absl::StatusOr<Mapped> RobustWhitening(const Points& x,
                                        const Context& context) {
   ASSIGN_OR_RETURN(Mapped mapped, Whitening(x, context));
-  const Points rows = FittingRows(mapped.points);
+  const TiledPoints rows(FittingRows(mapped.points));
   const auto d = static_cast<double>(x.dimensions());
   std::vector<double> weights(rows.size(), 1);
   std::optional<Ellipsoid> fit;

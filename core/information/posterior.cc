@@ -10,7 +10,8 @@
 
 #include "core/base/order.h"
 #include "core/base/random.h"
-#include "core/linalg/dense.h"
+#include "core/linalg/ellipsoid.h"
+#include "core/linalg/vectors.h"
 #include "core/models/gaussian_mixture.h"
 #include "core/spatial/neighbors.h"
 
@@ -23,6 +24,7 @@ constexpr size_t kMaxDimensions = 256;
 constexpr size_t kMaxMixtureDimensions = 40;
 constexpr size_t kMaxVotes = 20'000;
 constexpr size_t kScoringRows = 10'000;
+constexpr std::array kTrusts = {1.0, 0.75, 0.5, 0.25, 0.1};
 
 // With no parts, all classes share one covariance. The ridge is in units of
 // that one.
@@ -96,9 +98,10 @@ class Classifier {
     Matrix<double> white = Gather(x, rows);
     shared_->Standardize(white, white.row(0));
     const size_t d = x.dimensions();
+    const TiledPoints tiled(white);
     for (size_t c = 0; c < mixtures_.size(); ++c) {
       const std::vector<double> own = mixtures_[c]
-                                          ? mixtures_[c]->LogDensities(white)
+                                          ? mixtures_[c]->LogDensities(tiled)
                                           : std::vector<double>();
       for (size_t i = 0; i < rows.size(); ++i) {
         log_densities(rows[i], c) =
@@ -174,17 +177,36 @@ class CrossFitting {
     for (size_t c = 0; c < classes; ++c) chances[c] /= total;
   }
 
-  Performance Judge(const Model& model, const Matrix<double>& log_densities,
-                    double trust, size_t count) const {
-    const auto mean = [&](auto score) {
-      return context_.Sum(count, [&](size_t i) {
-        std::array<double, kMaxClasses> chances;
-        Chances(log_densities.row(order_[i]), trust, chances.data());
-        return score(std::span(chances).first(labels_.classes),
-                     labels_.of_row[order_[i]]);
-      }) / static_cast<double>(count);
-    };
-    return {model.name, mean(BrierOf), mean(ErrorOf), count};
+  // The Brier score of the first `count` rows of the order, under each of
+  // kTrusts.
+  std::array<double, kTrusts.size()> Briers(const Matrix<double>& log_densities,
+                                            size_t count) const {
+    const size_t classes = labels_.classes;
+    Matrix<double> evidence(classes, count);
+    for (size_t i = 0; i < count; ++i) {
+      for (size_t c = 0; c < classes; ++c) {
+        const double own = log_densities(order_[i], c);
+        evidence(c, i) = own > -1e300 ? own : -1e300;
+      }
+    }
+    std::array<double, kTrusts.size()> briers{};
+    context_
+        .ParallelFor(kTrusts.size(), 1,
+                     [&](size_t t, size_t) {
+                       Matrix<double> chances(classes, count);
+                       for (size_t c = 0; c < classes; ++c) {
+                         for (size_t i = 0; i < count; ++i)
+                           chances(c, i) =
+                               log_sizes_[c] + kTrusts[t] * evidence(c, i);
+                       }
+                       Softmax(chances);
+                       double sum = Dot(chances.values(), chances.values());
+                       for (size_t i = 0; i < count; ++i)
+                         sum += 1 - 2 * chances(labels_.of_row[order_[i]], i);
+                       briers[t] = sum / static_cast<double>(count);
+                     })
+        .IgnoreError();
+    return briers;
   }
 
  private:
@@ -227,6 +249,7 @@ absl::StatusOr<Posterior> GaussianPosterior(const Points& x,
                    RandomOrder(n, {seed, "folds"}, context));
   const CrossFitting fitting(x, labels, std::move(order), seed, context);
   Matrix<double> log_densities(n, labels.classes);
+  Matrix<double> tried(n, labels.classes);
 
   const Model* chosen = nullptr;
   double trust = 0;
@@ -238,22 +261,27 @@ absl::StatusOr<Posterior> GaussianPosterior(const Points& x,
                             (model.parts > 4 && chosen != &model - 1)))
       break;
     ASSIGN_OR_RETURN(const bool fitted,
-                     fitting.LogDensities(model, count, log_densities));
+                     fitting.LogDensities(model, count, tried));
     if (!fitted) return best;
-    for (const double weight : {1.0, 0.75, 0.5, 0.25, 0.1}) {
-      const double brier =
-          fitting.Judge(model, log_densities, weight, count).brier;
-      if (brier < least)
-        std::tie(chosen, trust, least) = std::tuple(&model, weight, brier);
-    }
+    const auto briers = fitting.Briers(tried, count);
+    const size_t t = std::ranges::min_element(briers) - briers.begin();
+    if (!(briers[t] < least)) continue;
+    std::tie(chosen, trust, least) = std::tuple(&model, kTrusts[t], briers[t]);
+    std::swap(tried, log_densities);
   }
+  RETURN_IF_ERROR(context.status());
   if (chosen == nullptr) return best;
-  RETURN_IF_ERROR(fitting.LogDensities(*chosen, n, log_densities).status());
-  const Performance performance =
-      fitting.Judge(*chosen, log_densities, trust, n);
+  if (count < n)
+    RETURN_IF_ERROR(fitting.LogDensities(*chosen, n, log_densities).status());
   RETURN_IF_ERROR(context.ParallelEach(n, 8 * labels.classes, [&](size_t i) {
     fitting.Chances(log_densities.row(i), trust, log_densities.row(i));
   }));
+  const auto mean = [&](auto score) {
+    return context.Sum(n, [&](size_t i) {
+      return score({log_densities.row(i), labels.classes}, labels.of_row[i]);
+    }) / static_cast<double>(n);
+  };
+  const Performance performance{chosen->name, mean(BrierOf), mean(ErrorOf), n};
   if (performance.brier < best.performance.brier)
     best = {performance, std::move(log_densities)};
   return best;
@@ -270,22 +298,32 @@ absl::StatusOr<Performance> NeighborVote(const Points& x, const Labels& labels,
   ASSIGN_OR_RETURN(const Neighbors near,
                    NearestNeighbors(x, Gather(x, rows),
                                     {static_cast<int>(most + 1)}, context));
-  std::vector<double> votes(labels.classes);
-  for (size_t k = 1; k <= most; k = 2 * k + 1) {
-    Performance vote{absl::StrCat(k, " nearest neighbours"), 0, 0, rows.size()};
-    const double each = 1 / static_cast<double>(rows.size());
-    RETURN_IF_ERROR(
-        context.SerialEach(rows.size(), k + labels.classes, [&](size_t q) {
-          std::ranges::fill(votes, 0);
-          for (size_t j = 0, taken = 0; taken < k; ++j) {
+  std::vector<Performance> votes;
+  for (size_t k = 1; k <= most; k = 2 * k + 1)
+    votes.push_back(
+        {absl::StrCat(k, " nearest neighbours"), 0, 0, rows.size()});
+  const double each = 1 / static_cast<double>(rows.size());
+  std::vector<double> counts(labels.classes);
+  RETURN_IF_ERROR(
+      context.SerialEach(rows.size(), most + 6 * labels.classes, [&](size_t q) {
+        std::ranges::fill(counts, 0);
+        const uint32_t label = labels.of_row[rows[q]];
+        size_t j = 0;
+        size_t taken = 0;
+        for (Performance& vote : votes) {
+          for (const size_t k = 2 * taken + 1; taken < k; ++j) {
             if (std::cmp_equal(near.rows(q, j), rows[q])) continue;
-            votes[labels.of_row[near.rows(q, j)]] += 1;
+            counts[labels.of_row[near.rows(q, j)]] += 1;
             ++taken;
           }
-          for (double& share : votes) share /= static_cast<double>(k);
-          vote.brier += each * BrierOf(votes, labels.of_row[rows[q]]);
-          vote.error += each * ErrorOf(votes, labels.of_row[rows[q]]);
-        }));
+          const auto k = static_cast<double>(taken);
+          const double squares = std::inner_product(
+              counts.begin(), counts.end(), counts.begin(), 0.0);
+          vote.brier += each * (1 + (squares / k - 2 * counts[label]) / k);
+          vote.error += each * ErrorOf(counts, label);
+        }
+      }));
+  for (const Performance& vote : votes) {
     if (vote.brier < best.brier) best = vote;
   }
   return best;

@@ -58,6 +58,11 @@ struct Rows {
     for (; column + kLanes * kVectors <= width; column += kLanes * kVectors)
       Strip<kLanes, kVectors>(row, column);
     if (column == width) return;
+    // Usual widths that halving would take two passes over.
+    if constexpr (kVectors >= 4) {
+      if (width - column == kLanes * kVectors / 4 * 3)
+        return Strip<kLanes, kVectors / 4 * 3>(row, column);
+    }
     if constexpr (kVectors > 1) {
       Finish<kLanes, kVectors / 2>(row, column);
     } else if constexpr (kLanes > 1) {

@@ -24,10 +24,15 @@ Matrix<double> Cross(const Matrix<double>& a, const Matrix<double>& b) {
 class Subspace {
  public:
   // A block that would span much of the space spans all of it, and is exact.
-  // Knowing the `top` of the spectrum allows far steeper filters.
+  // Where the map is a `semidefinite` matrix, knowing the `top` of its spectrum
+  // allows far steeper filters.
   Subspace(BlockMap map, size_t size, size_t width, const Context& context,
-           double top = 0)
-      : map_(map), context_(context), top_(top), whole_(4 * width > size) {
+           const SparseMatrix<double>* semidefinite = nullptr, double top = 0)
+      : map_(map),
+        context_(context),
+        semidefinite_(semidefinite),
+        top_(top),
+        whole_(4 * width > size) {
     x_ = whole_ ? Identity(size) : Matrix<double>(size, width);
     y_ = Matrix<double>(size, x_.columns());
     if (whole_) return;
@@ -106,8 +111,9 @@ class Subspace {
     const double edge = std::max(std::abs(values_.back()), 1e-3 * top);
     const auto degree = static_cast<int>(
         top_ > 0
-            ? std::clamp(9 / std::acosh(std::max(top_ / edge, 1 + 1e-12)), 1.0,
-                         std::min(2000.0, 3.0 * static_cast<double>(products_)))
+            ? std::clamp(
+                  9 / std::acosh(std::max(2 * top_ / edge - 1, 1 + 1e-12)), 1.0,
+                  std::min(2000.0, 3.0 * static_cast<double>(products_)))
             : std::clamp(14 / std::acosh(1.1 * top / edge), 1.0, 12.0));
     // Of a random block the values say nothing yet, so it gets plain powers. A
     // little of it stays, in case A has a lower rank.
@@ -121,6 +127,28 @@ class Subspace {
         x_.values()[i] = y_.values()[i] / length + 1e-6 * x_.values()[i];
       return absl::OkStatus();
     }
+    RETURN_IF_ERROR(semidefinite_ != nullptr ? DampFromZero(edge, degree)
+                                             : DampAboutZero(edge, degree));
+    for (size_t i = 0; i < x_.values().size(); ++i)
+      x_.values()[i] = y_.values()[i] + 1e-2 * x_.values()[i];
+    return absl::OkStatus();
+  }
+
+  // Chebyshev's recurrence on [0, edge]. Its last two terms end in x and y.
+  absl::Status DampFromZero(double edge, int degree) {
+    for (size_t i = 0; i < y_.values().size(); ++i)
+      y_.values()[i] = 2 / edge * y_.values()[i] - x_.values()[i];
+    for (int k = 1; k < degree; ++k, ++products_) {
+      RETURN_IF_ERROR(Multiply(*semidefinite_, y_.row(0), y_.columns(),
+                               x_.row(0), context_,
+                               {4 / edge, -1, -2, y_.row(0)}));
+      std::swap(x_, y_);
+    }
+    return absl::OkStatus();
+  }
+
+  // The same on [-edge, edge].
+  absl::Status DampAboutZero(double edge, int degree) {
     for (double& entry : y_.values()) entry /= edge;
     for (int k = 1; k < degree; ++k) {
       RETURN_IF_ERROR(Apply(y_, spare_));
@@ -135,13 +163,12 @@ class Subspace {
                                }));
       std::swap(x_, y_);
     }
-    for (size_t i = 0; i < x_.values().size(); ++i)
-      x_.values()[i] = y_.values()[i] + 1e-2 * x_.values()[i];
     return absl::OkStatus();
   }
 
   BlockMap map_;
   const Context& context_;
+  const SparseMatrix<double>* semidefinite_;
   double top_;
   bool whole_;
   Matrix<double> x_;
@@ -222,7 +249,7 @@ absl::StatusOr<LeadingPairs> LargestEigenpairs(const SparseMatrix<double>& a,
   const auto map = [&](const double* x, size_t columns, double* y) {
     return Multiply(a, x, columns, y, context);
   };
-  Subspace space(map, size, width, context, top);
+  Subspace space(map, size, width, context, &a, top);
   while (static_cast<double>(space.products() * width) *
              static_cast<double>(a.starts.back() + 1000) <
          kMostWork) {

@@ -37,9 +37,10 @@ Matrix<double> SeedChances(const Points& x, size_t parts, RandomStream random) {
       std::vector<double> tried(n);
       double total = 0;
       for (size_t i = 0; i < n; ++i) {
+        double square = 0;
         for (size_t j = 0; j < x.dimensions(); ++j)
-          tried[i] += std::pow(x(i, j) - x(seed, j), 2);
-        total += tried[i] = std::min(tried[i], squares[i]);
+          square += std::pow(x(i, j) - x(seed, j), 2);
+        total += tried[i] = std::min(square, squares[i]);
       }
       if (total < least) {
         least = total;
@@ -92,7 +93,7 @@ std::optional<GaussianMixture> GaussianMixture::Adapted(
   return Train(x, std::move(chances), rounds, ridge, context);
 }
 
-std::optional<GaussianMixture> GaussianMixture::Train(const Points& x,
+std::optional<GaussianMixture> GaussianMixture::Train(const TiledPoints& x,
                                                       Matrix<double> chances,
                                                       int rounds, double ridge,
                                                       const Context& context) {
@@ -106,12 +107,12 @@ std::optional<GaussianMixture> GaussianMixture::Train(const Points& x,
     for (size_t part = 0; part < chances.rows(); ++part) {
       if (context.stopped()) return std::nullopt;
       const std::span<const double> weights(chances.row(part), x.size());
-      const double rows = Total(weights);
-      if (rows < 2.0 * static_cast<double>(x.dimensions()) + 4) continue;
-      if (auto shape = Ellipsoid::Fit(x, weights, ridge)) {
-        mixture.parts_.push_back({rows, *std::move(shape)});
-        kept += rows;
-      }
+      std::optional<Ellipsoid> shape = Ellipsoid::Fit(x, weights, ridge);
+      if (!shape ||
+          shape->weight() < 2.0 * static_cast<double>(x.dimensions()) + 4)
+        continue;
+      kept += shape->weight();
+      mixture.parts_.push_back({shape->weight(), *std::move(shape)});
     }
     if (mixture.parts_.empty()) return std::nullopt;
     for (Part& part : mixture.parts_) part.share /= kept;
@@ -128,46 +129,24 @@ double GaussianMixture::parameters() const {
          1;
 }
 
-std::vector<double> GaussianMixture::Assign(const Points& x,
+std::vector<double> GaussianMixture::Assign(const TiledPoints& x,
                                             Matrix<double>& chances) const {
   chances = Matrix<double>(parts(), x.size());
+  const double base =
+      static_cast<double>(dimensions_) * std::log(2 * std::numbers::pi) / -2;
   for (size_t p = 0; p < parts(); ++p) {
-    parts_[p].shape.SquaredRadii(x, chances.row(p));
-    const double height =
-        std::log(parts_[p].share) - parts_[p].shape.log_volume();
-    for (size_t i = 0; i < x.size(); ++i)
-      chances(p, i) = height - chances(p, i) / 2;
+    const auto& [share, shape] = parts_[p];
+    shape.SquaredRadii(x, chances.row(p), -0.5,
+                       base + std::log(share) - shape.log_volume());
   }
-  std::vector<double> log_densities(
-      x.size(),
-      static_cast<double>(dimensions_) * std::log(2 * std::numbers::pi) / -2);
-  std::vector<double> tops(chances.row(0), chances.row(1));
-  for (size_t p = 1; p < parts(); ++p) {
-    for (size_t i = 0; i < x.size(); ++i)
-      tops[i] = std::max(tops[i], chances(p, i));
-  }
-  std::vector<double> totals(x.size());
-  for (size_t p = 0; p < parts(); ++p) {
-    double* row = chances.row(p);
-    for (size_t i = 0; i < x.size(); ++i) row[i] -= tops[i];
-    RoughExp({row, x.size()});
-    for (size_t i = 0; i < x.size(); ++i) totals[i] += row[i];
-  }
-  for (size_t i = 0; i < x.size(); ++i) {
-    log_densities[i] += tops[i] + std::log(totals[i]);
-    totals[i] = 1 / totals[i];
-  }
-  for (size_t p = 0; p < parts(); ++p) {
-    for (size_t i = 0; i < x.size(); ++i) chances(p, i) *= totals[i];
-  }
-  return log_densities;
+  return Softmax(chances);
 }
 
 double GaussianMixture::Surprise(const Points& x) const {
   return -Total(LogDensities(x));
 }
 
-std::vector<double> GaussianMixture::LogDensities(const Points& x) const {
+std::vector<double> GaussianMixture::LogDensities(const TiledPoints& x) const {
   Matrix<double> chances;
   return Assign(x, chances);
 }

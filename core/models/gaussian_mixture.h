@@ -9,7 +9,7 @@
 #include "core/base/matrix.h"
 #include "core/base/random.h"
 #include "core/base/status.h"
-#include "core/linalg/dense.h"
+#include "core/linalg/ellipsoid.h"
 
 namespace graphinfo {
 
@@ -34,7 +34,7 @@ class GaussianMixture {
   size_t parts() const { return parts_.size(); }
   double parameters() const;
 
-  std::vector<double> LogDensities(const Points& x) const;
+  std::vector<double> LogDensities(const TiledPoints& x) const;
   // The sum of -log density over the rows.
   double Surprise(const Points& x) const;
   void Draw(RandomStream& random, double* row) const;
@@ -49,14 +49,15 @@ class GaussianMixture {
     Ellipsoid shape;
   };
 
-  static std::optional<GaussianMixture> Train(const Points& x,
+  static std::optional<GaussianMixture> Train(const TiledPoints& x,
                                               Matrix<double> chances,
                                               int rounds, double ridge,
                                               const Context& context);
 
   // Fills each part's row of `chances` with the chance that it made each row
   // of x, and returns LogDensities(x).
-  std::vector<double> Assign(const Points& x, Matrix<double>& chances) const;
+  std::vector<double> Assign(const TiledPoints& x,
+                             Matrix<double>& chances) const;
 
   size_t dimensions_ = 0;
   std::vector<Part> parts_;

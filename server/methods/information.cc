@@ -219,7 +219,7 @@ absl::StatusOr<v1::BayesErrorResponse> RunBayesError(
 double BayesErrorMemory(const v1::BayesErrorRequest& request, Call& call) {
   const Call::Size x = call.SizeOf(request.x());
   // The chances of up to 64 classes for each row.
-  return 2 * (PreparationBytes(x) + SpanningTreeBytes(x, 1)) + 8 * 64 * x.rows;
+  return 2 * (PreparationBytes(x) + SpanningTreeBytes(x, 1)) + 16 * 64 * x.rows;
 }
 
 absl::StatusOr<v1::FisherInformationResponse> RunFisherInformation(

@@ -150,8 +150,8 @@ absl::StatusOr<v1::GnnStabilityResponse> RunGnnStability(
 }
 
 double GnnStabilityMemory(const v1::GnnStabilityRequest& request, Call& call) {
-  return NetworkBytes(request.network(), 4096,
-                      SizeOf(request.model(), 1, call).columns);
+  return AtOnce(1000) * NetworkBytes(request.network(), 4096,
+                                     SizeOf(request.model(), 1, call).columns);
 }
 
 }  // namespace

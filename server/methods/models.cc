@@ -42,7 +42,7 @@ double SamplePointsMemory(const v1::SamplePointsRequest& request,
                           Call& /*call*/) {
   const auto columns = static_cast<double>(
       Distribution::DimensionsOf(OptionsOf(request.distribution())));
-  return 16 * (columns + 1) * request.n();
+  return 24 * (columns + 1) * request.n();
 }
 
 absl::StatusOr<v1::SampleGraphResponse> RunSampleGraph(

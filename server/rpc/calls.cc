@@ -166,8 +166,8 @@ void Calls::TryShort(PendingCall& call) {
       const Timer::Watch watch(lanes_->timer, moment);
       return RunHere(call, moment);
     }();
-    if (!absl::IsCancelled(reply.status()))
-      return call.finish(std::move(reply));
+    // What a stopped call returns may rest on half a sum.
+    if (!moment.stopped()) return call.finish(std::move(reply));
   }
   if (options_.isolate) call.parsed.reset();
   Enqueue(call, lanes_->long_lane, *memory, [this, &call] {

@@ -1,5 +1,6 @@
 #include "server/system/memory.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -38,6 +39,12 @@ double UsableMemory(const std::filesystem::path& root) {
     }
   }
   return bytes;
+}
+
+void ReuseFreedPages() {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_TOP_PAD, 16 << 20);
 }
 
 }  // namespace graphinfo

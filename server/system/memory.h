@@ -17,4 +17,8 @@ struct MemoryLedger {
   double limit = 0;  // For both.
 };
 
+// Each call then reuses the pages of the last, in place of faulting in new
+// ones.
+void ReuseFreedPages();
+
 }  // namespace graphinfo

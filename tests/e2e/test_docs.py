@@ -10,6 +10,7 @@ import sys
 import numpy as np
 import pytest
 from conftest import ROOT, public_data
+from workloads import WORKLOADS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # A console block holds commands after "$ ", each followed by lines of its output.
@@ -107,3 +108,28 @@ def test_the_timings_example_fills_both_tables():
     example = ROOT / "client/examples/path_timings.py"
     output = subprocess.check_output([sys.executable, example], text=True)
     assert len(re.findall(r"^d=\d( +\d+\.\d+){7}$", output, re.M)) == 8
+
+
+def test_the_overview_example_draws_its_picture(tmp_path):
+    (tmp_path / "data").symlink_to(ROOT / "data")
+    subprocess.run([sys.executable, ROOT / "client/examples/overview.py"], cwd=tmp_path, check=True)
+    assert (tmp_path / "overview.png").exists()
+
+
+def test_every_method_has_an_example():
+    pages = "".join(page.read_text() for page in PAGES if page.stem != "api")
+    assert [
+        m
+        for m in WORKLOADS
+        if f".{m}(" not in pages and f"$ graphinfo {m.replace('_', '-')}" not in pages
+    ] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            titles = re.findall("^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]

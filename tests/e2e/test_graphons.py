@@ -189,3 +189,12 @@ def test_every_plot_draws_its_figures(client, cli, tmp_path):
     nx.write_edgelist(club, tmp_path / "club.txt", data=False)
     cli.json("fit-block-model", "--graph=club.txt", "--output=out")
     assert load(tmp_path / "out").plot().images[0].get_array().sum() == 2 * 78
+
+
+def test_a_graph_from_a_block_model_has_the_motifs_expected_of_it(client):
+    chances = np.full((4, 4), 0.002) + 0.02 * np.eye(4)
+    for seed in range(3):
+        r = client.motif_frequencies(
+            nx.stochastic_block_model([500] * 4, chances, seed=seed), motifs="star"
+        )
+        assert r.expected[0] == pytest.approx(r.observed[0], rel=0.05)

@@ -276,5 +276,5 @@ def test_the_plot_has_a_line_and_a_band_for_each_other_axis(client, capsys):
 
 
 def test_a_job_keeps_arrays_of_text(client):
-    fields = {"graph": [("ann", "bo"), ("bo", "cy")], "signal": [1.0, 2, 3]}
+    fields = {"graph": [("ann", "bo"), ("bo", "cy")], "signal": {"ann": 1, "bo": 2, "cy": 3}}
     assert list(client.submit("filter_signal", **fields).result().nodes) == ["ann", "bo", "cy"]
