@@ -23,6 +23,53 @@ Nodes Displace(const Nodes& nodes, Displacement displacement, double size) {
   return moved;
 }
 
+// The points that stand for the latent space, and the kernel on them once they
+// have moved. A displacement acts on each axis alone, so a grid stays one.
+class Rule {
+ public:
+  Rule(const GraphModel& model, bool structural) : model_(model) {
+    const size_t d = model.Integrate(1, true).nodes.positions.columns();
+    const bool smooth = model.options().kernel == Kernel::kGaussian;
+    const size_t side = d == 2 ? 44 : 16;
+    if (const auto& latent = model.options().latent;
+        latent && smooth && !structural && (d == 2 || d == 3)) {
+      if (auto grid = latent->Grid(side);
+          grid && Resolves(grid->points, side)) {
+        side_ = side;
+        points_.nodes = {std::move(grid->points), std::move(grid->parts)};
+        return;
+      }
+    }
+    points_ = model.Integrate(structural ? 256
+                              : !smooth  ? 4096
+                              : d == 1   ? 1024
+                                         : 2048,
+                              true);
+  }
+
+  const Nodes& nodes() const { return points_.nodes; }
+  std::unique_ptr<Space> SpaceAt(const Nodes& moved) const {
+    return side_ > 0
+               ? Space::OfGrid(moved.positions, side_, model_.options().width)
+               : Space::Of(model_, Join({}, moved), points_.weights);
+  }
+
+ private:
+  // Whether the kernel spans two cells along each axis.
+  bool Resolves(const Points& grid, size_t side) const {
+    for (size_t j = 0; j < grid.dimensions(); ++j) {
+      if (grid(grid.size() - 1, j) - grid(0, j) >
+          model_.options().width * static_cast<double>(side) / 2)
+        return false;
+    }
+    return true;
+  }
+
+  const GraphModel& model_;
+  Quadrature points_;
+  size_t side_ = 0;  // Of the grid, if it is one.
+};
+
 void Summarize(Stability& result, Context& context) {
   std::vector<double> gradients;
   std::vector<double> largest;
@@ -58,41 +105,33 @@ absl::StatusOr<Stability> GnnStability(const GraphModel& model,
                                static_cast<int64_t>(count), 1, 1000));
   for (const double size : options.deformations)
     RETURN_IF_ERROR(CheckFinite("deformations", size, 0));
-  const bool line = model.Integrate(1, true).nodes.positions.columns() == 1;
-  const bool smooth = model.options().kernel == Kernel::kGaussian;
-  const Quadrature rule = model.Integrate(network.options().structural ? 256
-                                          : !smooth                    ? 4096
-                                          : line                       ? 1024
-                                                                       : 2048,
-                                          true);
-  const auto space_at = [&](const Nodes& nodes) {
-    return Space::Of(model, Join({}, nodes), rule.weights);
-  };
-  const auto still = space_at(rule.nodes);
+  const Rule rule(model, network.options().structural);
+  const auto still = rule.SpaceAt(rule.nodes());
+  const std::vector<double>& weights = still->weights();
   ASSIGN_OR_RETURN(const Network::Result base,
-                   network.Run(*still, model.SignalAt(rule.nodes), context));
+                   network.Run(*still, model.SignalAt(rule.nodes()), context));
 
   Stability result{
       std::vector<double>(count), {count, kTargets}, {count, kTargets}, {}, {}};
   RETURN_IF_ERROR(context.ParallelTry(count, [&](size_t g) -> absl::Status {
     const double size = options.deformations[g];
-    const Nodes moved = Displace(rule.nodes, options.displacement, size);
-    const auto deformed = space_at(moved);
+    const Nodes moved = Displace(rule.nodes(), options.displacement, size);
+    const auto deformed = rule.SpaceAt(moved);
     result.gradients[g] =
         options.displacement == Displacement::kTranslation ? 0 : size;
     for (size_t t = 0; t < kTargets; ++t) {
       ASSIGN_OR_RETURN(
           const Network::Result bent,
           network.Run(t < 2 ? *deformed : *still,
-                      model.SignalAt(t > 0 ? moved : rule.nodes), context));
+                      model.SignalAt(t > 0 ? moved : rule.nodes()), context));
       double squares = 0;
       double pooled = 0;
       for (size_t c = 0; c < base.output.columns(); ++c) {
         double mean = 0;
-        for (size_t i = 0; i < rule.weights.size(); ++i) {
+        for (size_t i = 0; i < weights.size(); ++i) {
           const double change = bent.output(i, c) - base.output(i, c);
-          squares += rule.weights[i] * change * change;
-          mean += rule.weights[i] * change;
+          squares += weights[i] * change * change;
+          mean += weights[i] * change;
         }
         pooled += mean * mean;
       }

@@ -1,12 +1,14 @@
 #include "core/gcn/space.h"
 
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 
 #include "core/gcn/gaussian_factor.h"
 #include "core/graph/operators.h"
 #include "core/linalg/products.h"
+#include "core/linalg/vectors.h"
 
 namespace graphinfo {
 namespace {
@@ -100,6 +102,60 @@ class ModelSpace : public Space {
   std::optional<Matrix<double>> factor_;
 };
 
+// W is the Kronecker product of a small kernel for each axis.
+class GridSpace : public Space {
+ public:
+  GridSpace(const Points& points, size_t side, double width)
+      : Space(
+            points.size(),
+            std::vector(points.size(), 1 / static_cast<double>(points.size()))),
+        side_(side) {
+    for (size_t axis = 0, step = size() / side; axis < points.dimensions();
+         ++axis, step /= side) {
+      Matrix<double>& kernel = kernels_.emplace_back(side, side);
+      for (size_t i = 0; i < side; ++i) {
+        for (size_t j = 0; j < side; ++j) {
+          const double gap =
+              (points(i * step, axis) - points(j * step, axis)) / width;
+          kernel(i, j) = std::max(-200.0, -gap * gap / 2) - std::log(side);
+        }
+      }
+      Exp(kernel.values());
+    }
+  }
+
+  absl::Status Integrate(const double* x, size_t width, double* y,
+                         const Context& context) const override {
+    Buffer<double> spare(size() * width);
+    size_t inner = spare.size();
+    for (size_t axis = 0; axis < kernels_.size(); ++axis) {
+      double* out = (kernels_.size() - axis) % 2 == 1 ? y : spare.data();
+      inner /= side_;
+      if (inner == 1) {
+        Multiply<double>({x, size() / side_, side_}, kernels_[axis], out);
+      } else {
+        for (size_t at = 0; at < spare.size(); at += side_ * inner)
+          Multiply<double>(kernels_[axis], {x + at, side_, inner}, out + at);
+      }
+      x = out;
+    }
+    return context.status();
+  }
+
+  Matrix<double> Columns(size_t begin, size_t end) const override {
+    auto units = Matrix<double>::Zeros(size(), end - begin);
+    for (size_t j = begin; j < end; ++j)
+      units(j, j - begin) = static_cast<double>(size());
+    Matrix<double> columns(size(), end - begin);
+    Integrate(units.row(0), end - begin, columns.row(0), {}).IgnoreError();
+    return columns;
+  }
+
+ private:
+  size_t side_;
+  std::vector<Matrix<double>> kernels_;  // Each with its axis's weights.
+};
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Space>> Space::Of(const Graph& graph,
@@ -115,6 +171,11 @@ std::unique_ptr<Space> Space::Of(const GraphModel& model, Nodes points,
                                  std::vector<double> weights) {
   return std::make_unique<ModelSpace>(model, std::move(points),
                                       std::move(weights));
+}
+
+std::unique_ptr<Space> Space::OfGrid(const Points& points, size_t side,
+                                     double width) {
+  return std::make_unique<GridSpace>(points, side, width);
 }
 
 std::vector<double> Space::Pool(const Matrix<double>& x) const {

@@ -24,6 +24,11 @@ class Space {
   static std::unique_ptr<Space> Of(const GraphModel& model, Nodes points,
                                    std::vector<double> weights);
 
+  // For a Gaussian kernel, on points of equal weight that are laid out as
+  // Distribution::Grid's. They need not be evenly spaced.
+  static std::unique_ptr<Space> OfGrid(const Points& points, size_t side,
+                                       double width);
+
   virtual ~Space() = default;
 
   size_t size() const { return size_; }

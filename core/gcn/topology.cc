@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <vector>
 
@@ -16,90 +17,83 @@ namespace {
 // The entries above the diagonal, row by row. They sum to 1.
 using Pairs = std::vector<double>;
 
-Matrix<double> Square(const Pairs& pairs, size_t n) {
-  auto matrix = Matrix<double>::Zeros(n, n);
+template <typename T>
+void Mirror(const Pairs& pairs, size_t n, Matrix<T>& matrix) {
   for (size_t i = 0, at = 0; i < n; ++i) {
+    matrix(i, i) = 0;
     for (size_t j = i + 1; j < n; ++j)
-      matrix(i, j) = matrix(j, i) = pairs[at++];
+      matrix(i, j) = matrix(j, i) = static_cast<T>(pairs[at++]);
   }
-  return matrix;
 }
 
 // The nearest point of the simplex, by Michelot's iteration.
 void Project(Pairs& pairs) {
-  double level = -INFINITY;
-  for (size_t above = 0, before = 1; above != before;) {
-    before = std::exchange(above, 0);
-    double sum = 0;
-    for (const double value : pairs) {
-      sum += value > level ? value : 0;
-      above += value > level ? 1 : 0;
+  Pairs above = pairs;
+  double level = 0;
+  for (size_t before = 0;
+       std::exchange(before, above.size()) != above.size();) {
+    level = (std::reduce(above.begin(), above.end()) - 1) /
+            static_cast<double>(before);
+    size_t kept = 0;
+    for (const double value : above) {
+      above[kept] = value;
+      kept += value > level ? 1 : 0;
     }
-    level = std::max(level, (sum - 1) / static_cast<double>(above));
+    above.resize(kept);
   }
   for (double& value : pairs) value = std::max(value - level, 0.0);
 }
 
+// Its products are in T. Sampling noise dwarfs the rounding of floats.
+template <typename T>
 class Templates {
  public:
-  Templates(Matrix<double> vectors, Matrix<double> trust,
+  // `vectors` has an eigenvector in each row.
+  Templates(const Matrix<double>& vectors, const Matrix<double>& trust,
             const Context& context)
-      : v_(std::move(vectors)), trust_(std::move(trust)), context_(context) {}
-
-  // V (G o V' S V) V', and in `residual` the norm that it stands for.
-  absl::StatusOr<Pairs> Gradient(const Pairs& pairs, double& residual) const {
-    const size_t n = v_.rows();
-    Matrix<double> s = Square(pairs, n);
-    Matrix<double> half(n, n);
-    const Factor<double> v(v_);
-    RETURN_IF_ERROR(Multiply<double>(v, s, half.row(0), context_));
-    RETURN_IF_ERROR(Multiply<double>(half, v.Transposed(), s.row(0), context_));
-    double squares = 0;
-    for (size_t cell = 0; cell < n * n; ++cell) {
-      const double entry = s.values()[cell];
-      squares += entry * (s.values()[cell] *= trust_.values()[cell]);
+      : n_(vectors.rows()), context_(context) {
+    for (Matrix<T>* table : {&v_, &columns_, &trust_, &s_, &half_})
+      *table = Matrix<T>::Zeros(PaddedWidth(n_), PaddedWidth(n_));
+    for (size_t a = 0; a < n_; ++a) {
+      for (size_t b = 0; b < n_; ++b) {
+        v_(a, b) = columns_(b, a) = static_cast<T>(vectors(a, b));
+        trust_(a, b) = static_cast<T>(trust(a, b));
+      }
     }
-    residual = std::sqrt(squares / (2 * Dot(pairs, pairs)));
-    RETURN_IF_ERROR(Multiply<double>(v.Transposed(), s, half.row(0), context_));
-    RETURN_IF_ERROR(Multiply<double>(half, v, s.row(0), context_));
-    Pairs gradient;
-    for (size_t i = 0; i < n; ++i)
-      gradient.insert(gradient.end(), s.row(i) + i + 1, s.row(i + 1));
-    return gradient;
   }
 
   // The residual that the true graph would have, were it `pairs`, if sampling
   // turns each two eigenvectors by an angle of that variance.
   absl::StatusOr<double> Noise(const Pairs& pairs,
-                               const Matrix<double>& turns) const {
-    const size_t n = v_.rows();
-    Matrix<double> half(n, n);
-    RETURN_IF_ERROR(
-        Multiply<double>(v_, Square(pairs, n), half.row(0), context_));
-    std::vector<double> values(n);
-    for (size_t a = 0; a < n; ++a)
-      values[a] = Dot({half.row(a), n}, {v_.row(a), n});
+                               const Matrix<double>& turns) {
+    RETURN_IF_ERROR(Turn(pairs));
     double squares = 0;
-    for (size_t a = 0; a < n; ++a) {
-      for (size_t b = 0; b < n; ++b)
+    for (size_t a = 0; a < n_; ++a) {
+      for (size_t b = 0; b < n_; ++b)
         squares +=
-            trust_(a, b) * turns(a, b) * std::pow(values[a] - values[b], 2);
+            trust_(a, b) * turns(a, b) * std::pow(s_(a, a) - s_(b, b), 2);
     }
     return std::sqrt(squares / (2 * Dot(pairs, pairs)));
   }
 
   // By FISTA with restarts, with a price on each weight. Returns the residual.
   absl::StatusOr<double> Solve(const Pairs& prices, double tolerance,
-                               Pairs& pairs) const {
-    const double work = std::pow(v_.rows(), 3);
+                               Pairs& pairs) {
+    const double work = std::pow(n_, 3);
     const auto most =
         static_cast<int>(std::clamp(2e10 / work, 300.0, 20'000.0));
-    double residual = 0;
     Pairs ahead = pairs;
+    Pairs next(pairs.size());
     for (int step = 0, run = 0; step < most; ++step) {
-      ASSIGN_OR_RETURN(Pairs next, Gradient(ahead, residual));
-      for (size_t k = 0; k < next.size(); ++k)
-        next[k] = ahead[k] - next[k] - prices[k];
+      // The gradient is V (G o V' S V) V'.
+      RETURN_IF_ERROR(Turn(ahead));
+      for (size_t cell = 0; cell < s_.values().size(); ++cell)
+        s_.values()[cell] *= trust_.values()[cell];
+      RETURN_IF_ERROR(Sandwich(columns_, v_));
+      for (size_t i = 0, k = 0; i < n_; ++i) {
+        for (size_t j = i + 1; j < n_; ++j, ++k)
+          next[k] = ahead[k] - s_(i, j) - prices[k];
+      }
       Project(next);
       double against = 0;
       double moved = 0;
@@ -111,22 +105,42 @@ class Templates {
       const double momentum = run / (run + 3.0);
       for (size_t k = 0; k < next.size(); ++k)
         ahead[k] = next[k] + momentum * (next[k] - pairs[k]);
-      pairs = std::move(next);
+      std::swap(pairs, next);
       if (moved < tolerance * tolerance * Dot(pairs, pairs)) break;
     }
-    RETURN_IF_ERROR(Gradient(pairs, residual).status());
-    return residual;
+    RETURN_IF_ERROR(Turn(pairs));
+    double squares = 0;
+    for (size_t cell = 0; cell < s_.values().size(); ++cell)
+      squares += trust_.values()[cell] * std::pow(s_.values()[cell], 2);
+    return std::sqrt(squares / (2 * Dot(pairs, pairs)));
   }
 
  private:
-  Matrix<double> v_;  // An eigenvector in each row.
-  Matrix<double> trust_;
+  // s = left s right
+  absl::Status Sandwich(const Matrix<T>& left, const Matrix<T>& right) {
+    RETURN_IF_ERROR(Multiply<T>(left, s_, half_.row(0), context_));
+    return Multiply<T>(half_, right, s_.row(0), context_);
+  }
+
+  // s = V' S V
+  absl::Status Turn(const Pairs& pairs) {
+    Mirror(pairs, n_, s_);
+    return Sandwich(v_, columns_);
+  }
+
+  size_t n_;
+  // All are padded with zeros.
+  Matrix<T> v_;
+  Matrix<T> columns_;  // Its transpose.
+  Matrix<T> trust_;
+  Matrix<T> s_;
+  Matrix<T> half_;
   const Context& context_;
 };
 
 // Prices that fall as a weight grows lead to a corner of the exact solutions.
 // It is kept if it is as exact, once the prices are lifted from its edges.
-absl::Status Sparsen(const Templates& templates, Pairs& pairs,
+absl::Status Sparsen(Templates<double>& templates, Pairs& pairs,
                      double& residual) {
   Pairs sparse = pairs;
   Pairs prices(pairs.size());
@@ -147,12 +161,12 @@ absl::Status Sparsen(const Templates& templates, Pairs& pairs,
 }
 
 // Many graphs may fit within the noise of sampling. This seeks a sparse one
-// from `guess`, and keeps it if it fits as well as the true graph should.
-absl::Status SparsenWithinNoise(const Templates& templates,
-                                const Matrix<double>& turns, const Pairs& guess,
-                                Pairs& pairs, double& residual) {
+// from `pairs`, and keeps it if it fits as well as the true graph should. Then
+// it returns the residual.
+absl::StatusOr<std::optional<double>> SparsenWithinNoise(
+    Templates<float> templates, const Matrix<double>& turns, Pairs& pairs) {
   for (const double rate : {0.3, 0.1, 3e-2, 1e-2, 3e-3}) {
-    Pairs sparse = guess;
+    Pairs sparse = pairs;
     Pairs prices(pairs.size());
     double own = 0;
     for (int round = 0; round < 4; ++round) {
@@ -164,63 +178,93 @@ absl::Status SparsenWithinNoise(const Templates& templates,
     ASSIGN_OR_RETURN(const double noise, templates.Noise(sparse, turns));
     if (own > 1.25 * noise) continue;
     pairs = sparse;
-    residual = own;
-    break;
+    return own;
   }
-  return absl::OkStatus();
+  return std::nullopt;
 }
 
 Matrix<double> Scaled(Pairs pairs, double threshold, size_t n) {
   const double top = std::ranges::max(pairs);
   for (double& value : pairs)
     value = top > 0 && value >= threshold * top ? value / top : 0;
-  return Square(pairs, n);
+  Matrix<double> matrix(n, n);
+  Mirror(pairs, n, matrix);
+  return matrix;
 }
 
-absl::Status CheckNodes(const Points& x, const Context& context) {
+absl::Status CheckNodes(const Points& x) {
   if (x.dimensions() > TopologyOptions::kMostNodes)
     return TooLarge(x.name(), ": has ", x.dimensions(),
                     " columns; the limit is ", TopologyOptions::kMostNodes,
                     " nodes");
   if (x.dimensions() < 2)
     return Invalid(x.name(), ": needs a column for each of at least 2 nodes");
-  return CheckPoints(x, 2, context).status();
+  return absl::OkStatus();
 }
 
 }  // namespace
 
 absl::StatusOr<Matrix<double>> SignalCovariance(const Points& signals,
                                                 const Context& context) {
-  RETURN_IF_ERROR(CheckNodes(signals, context));
+  RETURN_IF_ERROR(CheckNodes(signals));
+  RETURN_IF_ERROR(CheckPoints(signals, 2, context).status());
   const size_t m = signals.size();
   const size_t n = signals.dimensions();
-  std::vector<double> means(n);
-  double spread = 0;
-  for (size_t i = 0; i < m; ++i) {
-    for (size_t j = 0; j < n; ++j) {
-      means[j] += (signals(i, j) - signals(0, j)) / static_cast<double>(m);
-      spread = std::max(spread, std::abs(signals(i, j) - signals(0, j)));
+  // A fixed number of parts, added in order, gives the same bits on any
+  // threads.
+  constexpr size_t kParts = 4;
+  constexpr size_t kBlock = 256;
+  const auto in_blocks = [&](auto visit) {
+    return context.ParallelTry(kParts, [&](size_t part) {
+      const size_t first = m * part / kParts;
+      return context.SerialFor(m * (part + 1) / kParts - first, kBlock,
+                               [&](size_t begin, size_t end) {
+                                 visit(part, first + begin, first + end);
+                               });
+    });
+  };
+  const double* origin = signals.row(0);
+  const double share = 1 / static_cast<double>(m);
+  auto shifts = Matrix<double>::Zeros(kParts, n + kNarrowStep);
+  auto spreads = Matrix<double>::Zeros(kParts, n + kNarrowStep);
+  RETURN_IF_ERROR(in_blocks([&](size_t part, size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      for (size_t j = 0; j < n; ++j) {
+        const double gap = signals(i, j) - origin[j];
+        shifts(part, j) += gap * share;
+        spreads(part, j) = std::max(spreads(part, j), std::abs(gap));
+      }
     }
-  }
+  }));
+  const double spread = std::ranges::max(spreads.values());
   if (spread == 0) return Invalid(signals.name(), ": every row is the same");
-  auto covariance = Matrix<double>::Zeros(n, n);
-  RETURN_IF_ERROR(context.SerialFor(m, 512, [&](size_t begin, size_t end) {
+  const double scale = 1 / std::max(spread, std::numeric_limits<double>::min());
+  for (size_t part = 1; part < kParts; ++part) {
+    for (size_t j = 0; j < n; ++j) shifts(0, j) += shifts(part, j);
+  }
+  auto sums = Matrix<double>::Zeros(kParts, n * n);
+  RETURN_IF_ERROR(in_blocks([&](size_t part, size_t begin, size_t end) {
     Matrix<double> rows(end - begin, n);
     for (size_t i = begin; i < end; ++i) {
       for (size_t j = 0; j < n; ++j)
-        rows(i - begin, j) =
-            (signals(i, j) - signals(0, j) - means[j]) / spread;
+        rows(i - begin, j) = (signals(i, j) - origin[j] - shifts(0, j)) * scale;
     }
-    Multiply<double>(Factor<double>(rows).Transposed(), rows, covariance.row(0),
+    Multiply<double>(Factor<double>(rows).Transposed(), rows, sums.row(part),
                      1);
   }));
+  auto covariance = Matrix<double>::Zeros(n, n);
+  for (size_t part = 0; part < kParts; ++part) {
+    for (size_t cell = 0; cell < n * n; ++cell)
+      covariance.values()[cell] += sums(part, cell);
+  }
   return covariance;
 }
 
 absl::StatusOr<Topology> InferTopology(const Points& covariance,
                                        const TopologyOptions& options,
                                        Context& context) {
-  RETURN_IF_ERROR(CheckNodes(covariance, context));
+  RETURN_IF_ERROR(CheckNodes(covariance));
+  RETURN_IF_ERROR(CheckPoints(covariance, 2, context).status());
   const size_t n = covariance.dimensions();
   if (covariance.size() != n)
     return Invalid(covariance.name(), ": has ", covariance.size(), " rows and ",
@@ -270,8 +314,6 @@ absl::StatusOr<Topology> InferTopology(const Points& covariance,
   for (const double top = std::ranges::max(trust.values());
        double& share : trust.values())
     share /= top + 1e-300;
-  const Templates templates(std::move(pairs.vectors), std::move(trust),
-                            context);
   // Of many solutions, such as a regular graph and the complete one, the start
   // favours that which joins the nodes that vary together most.
   Pairs weights = moduli;
@@ -280,13 +322,20 @@ absl::StatusOr<Topology> InferTopology(const Points& covariance,
   for (const double sum = std::reduce(weights.begin(), weights.end());
        double& weight : weights)
     weight /= sum;
-  const Pairs guess = weights;
-  ASSIGN_OR_RETURN(double residual,
-                   templates.Solve(Pairs(weights.size()),
-                                   options.signals ? 1e-6 : 1e-11, weights));
-  RETURN_IF_ERROR(options.signals ? SparsenWithinNoise(templates, turns, guess,
-                                                       weights, residual)
-                                  : Sparsen(templates, weights, residual));
+  std::optional<double> fitted;
+  if (options.signals) {
+    ASSIGN_OR_RETURN(fitted, SparsenWithinNoise({pairs.vectors, trust, context},
+                                                turns, weights));
+  }
+  double residual = fitted.value_or(0);
+  if (!fitted) {
+    Templates<double> templates(pairs.vectors, trust, context);
+    ASSIGN_OR_RETURN(residual,
+                     templates.Solve(Pairs(weights.size()),
+                                     options.signals ? 1e-6 : 1e-11, weights));
+    if (!options.signals)
+      RETURN_IF_ERROR(Sparsen(templates, weights, residual));
+  }
   if (options.signals && blurred > 0.75 * static_cast<double>(n - 1))
     context.Warn("few_signals",
                  "signals: are too few to part most eigenvalues of their "

@@ -64,6 +64,7 @@ class Urns {
 
   // Over the blocks of the nodes from a on.
   double Sum(Way& way, size_t a, double total) const {
+    [[assume(a < Motif::kMostNodes)]];
     double sum = 0;
     for (size_t k = 0; k < blocks_; ++k) {
       way.blocks[a] = k;

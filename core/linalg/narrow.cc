@@ -11,18 +11,20 @@ namespace graphinfo::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-constexpr hn::CappedTag<float, kNarrowStep> kD;
-constexpr size_t kLanes = hn::MaxLanes(kD);
 
+template <typename T>
 struct Tiles {
+  static constexpr hn::CappedTag<T, kNarrowBytes / sizeof(T)> kD{};
+  static constexpr size_t kLanes = hn::MaxLanes(kD);
+
   // A tile of the product stays in registers until it is whole.
   template <size_t kRows, size_t kVectors>
   HWY_INLINE void Tile(size_t row, size_t column) const {
-    hn::Vec<decltype(kD)> sums[kRows * kVectors];
+    decltype(hn::Zero(kD)) sums[kRows * kVectors];
 #pragma GCC unroll 12
     for (size_t s = 0; s < kRows * kVectors; ++s) sums[s] = hn::Zero(kD);
-    const float* left = a + row * down;
-    const float* right = b + column;
+    const T* left = a + row * down;
+    const T* right = b + column;
     for (size_t k = 0; k < inner; ++k, left += across, right += stride) {
 #pragma GCC unroll 12
       for (size_t s = 0; s < kRows * kVectors; ++s)
@@ -32,7 +34,7 @@ struct Tiles {
     }
 #pragma GCC unroll 12
     for (size_t s = 0; s < kRows * kVectors; ++s) {
-      float* at =
+      T* at =
           out + (row + s / kVectors) * width + column + s % kVectors * kLanes;
       hn::StoreU(
           keep == 0 ? sums[s]
@@ -55,31 +57,41 @@ struct Tiles {
     if constexpr (kRows > 1) From<(kRows == 6 ? 4 : kRows / 2)>(row, rows);
   }
 
-  const float* a;
+  const T* a;
   size_t down;
   size_t across;
   size_t inner;
-  const float* b;
+  const T* b;
   size_t stride;
   size_t width;
-  float* out;
-  float keep;
+  T* out;
+  T keep;
 };
+
+template <typename T>
+void MultiplyTiles(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
+  Tiles<T>{a.values,
+           a.transposed ? 1 : a.stride,
+           a.transposed ? a.stride : 1,
+           a.columns,
+           b.values,
+           b.stride,
+           b.columns,
+           out,
+           keep}
+      .template From<6>(0, a.rows);
+}
 
 }  // namespace
 
-void MultiplyTiles(const Factor<float>& a, const Factor<float>& b, float* out,
-                   float keep) {
-  Tiles{a.values,
-        a.transposed ? 1 : a.stride,
-        a.transposed ? a.stride : 1,
-        a.columns,
-        b.values,
-        b.stride,
-        b.columns,
-        out,
-        keep}
-      .From<6>(0, a.rows);
+void MultiplyFloatTiles(const Factor<float>& a, const Factor<float>& b,
+                        float* out, float keep) {
+  MultiplyTiles(a, b, out, keep);
+}
+
+void MultiplyDoubleTiles(const Factor<double>& a, const Factor<double>& b,
+                         double* out, double keep) {
+  MultiplyTiles(a, b, out, keep);
 }
 
 }  // namespace graphinfo::HWY_NAMESPACE
@@ -88,11 +100,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace graphinfo {
 
-HWY_EXPORT(MultiplyTiles);
+HWY_EXPORT(MultiplyFloatTiles);
+HWY_EXPORT(MultiplyDoubleTiles);
 
 void MultiplyNarrow(const Factor<float>& a, const Factor<float>& b, float* out,
                     float keep) {
-  HWY_DYNAMIC_DISPATCH(MultiplyTiles)(a, b, out, keep);
+  HWY_DYNAMIC_DISPATCH(MultiplyFloatTiles)(a, b, out, keep);
+}
+
+void MultiplyNarrow(const Factor<double>& a, const Factor<double>& b,
+                    double* out, double keep) {
+  HWY_DYNAMIC_DISPATCH(MultiplyDoubleTiles)(a, b, out, keep);
 }
 
 }  // namespace graphinfo

@@ -4,10 +4,14 @@
 
 namespace graphinfo {
 
-// For this folder only. Multiply(), for a b that is not transposed, has a
-// multiple of kNarrowStep columns, and fits in the cache. Neither factor is
-// packed, which for such shapes is most of OpenBLAS's time.
+inline constexpr size_t kNarrowBytes = kNarrowStep * sizeof(float);
+
+// For this folder only. Multiply(), for a b that is not transposed, has rows of
+// a multiple of kNarrowBytes, and fits in the cache. Neither factor is packed,
+// which for such shapes is most of OpenBLAS's time.
 void MultiplyNarrow(const Factor<float>& a, const Factor<float>& b, float* out,
                     float keep);
+void MultiplyNarrow(const Factor<double>& a, const Factor<double>& b,
+                    double* out, double keep);
 
 }  // namespace graphinfo

@@ -12,12 +12,10 @@ namespace graphinfo {
 
 template <typename T>
 void Multiply(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
-  if constexpr (std::is_same_v<T, float>) {
-    constexpr size_t kCached = 1 << 14;
-    if (!b.transposed && b.columns % kNarrowStep == 0 &&
-        b.rows * b.columns <= kCached)
-      return MultiplyNarrow(a, b, out, keep);
-  }
+  constexpr size_t kCachedBytes = 1 << 16;
+  if (const size_t row = b.columns * sizeof(T);
+      !b.transposed && row % kNarrowBytes == 0 && b.rows * row <= kCachedBytes)
+    return MultiplyNarrow(a, b, out, keep);
   const BlasTurn turn;
   const auto call = [&](auto gemm) {
     const auto size = [](size_t count) { return static_cast<blasint>(count); };

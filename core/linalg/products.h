@@ -55,9 +55,10 @@ absl::Status Multiply(const Factor<T>& a, const Factor<T>& b, T* out,
                       const Context& context, T keep = 0) {
   constexpr size_t kWork = size_t{1} << 22;
   constexpr size_t kLeastRows = 192;  // Or packing b would take the time.
+  const size_t most = std::max(kLeastRows, kWork / (b.rows * b.columns + 64));
+  const size_t ranges = a.rows / (most + 1) + 1;
   return context.ParallelFor(
-      a.rows, std::max(kLeastRows, kWork / (b.rows * b.columns + 64)),
-      [&](size_t begin, size_t end) {
+      a.rows, a.rows / ranges + 1, [&](size_t begin, size_t end) {
         Multiply(a.Rows(begin, end), b, out + begin * b.columns, keep);
       });
 }

@@ -225,6 +225,21 @@ Distribution::Sample Distribution::Even(size_t count,
   return sample;
 }
 
+std::optional<Distribution::Sample> Distribution::Grid(size_t side) const {
+  if (options_.family != Family::kUniform || parts() > 1) return std::nullopt;
+  const auto count =
+      static_cast<size_t>(std::lround(std::pow(side, dimensions_)));
+  Sample sample{Matrix<double>(count, dimensions_),
+                std::vector<int32_t>(count)};
+  for (size_t i = 0; i < count; ++i) {
+    for (size_t j = dimensions_, rest = i; j-- > 0; rest /= side)
+      sample.points(i, j) =
+          (static_cast<double>(rest % side) + 0.5) / static_cast<double>(side);
+    Place(0, sample.points.row(i));
+  }
+  return sample;
+}
+
 // Of the columns [begin, end) of the standard law; for kDirichlet, not all.
 double Distribution::StandardEntropy(size_t begin, size_t end) const {
   if (options_.family == Family::kUniform) return 0;

@@ -75,6 +75,10 @@ class Distribution {
   // share of the law that each stands for.
   Sample Even(size_t count, std::vector<double>& weights) const;
 
+  // If the law is uniform on a box: the middles of its cells, `side` along each
+  // axis, with the last axis changing fastest.
+  std::optional<Sample> Grid(size_t side) const;
+
   Truths Known() const;
 
  private:

@@ -6,6 +6,10 @@
 #include <prometheus/registry.h>
 #include <prometheus/text_serializer.h>
 
+#include <map>
+#include <mutex>
+#include <tuple>
+
 namespace graphinfo {
 
 struct Metrics::Families {
@@ -36,6 +40,12 @@ struct Metrics::Families {
           "The most that is admitted.");
   prometheus::Family<prometheus::Gauge>& jobs =
       Add(prometheus::BuildGauge(), "jobs", "Jobs that are queued or running.");
+
+  // A family takes microseconds to find a series.
+  using Series = std::tuple<prometheus::Counter&, prometheus::Histogram&,
+                            prometheus::Histogram&>;
+  std::mutex mutex;
+  std::map<std::pair<std::string, absl::StatusCode>, Series> found;
 };
 
 Metrics::Metrics() : families_(std::make_unique<Families>()) {}
@@ -46,12 +56,23 @@ void Metrics::Count(const std::string& method, absl::StatusCode code,
                     double queue_seconds, double compute_seconds) {
   static const prometheus::Histogram::BucketBoundaries kBuckets = {
       0.001, 0.005, 0.02, 0.1, 0.5, 2, 10, 60, 600};
-  families_->calls
-      .Add({{"method", method}, {"code", absl::StatusCodeToString(code)}})
-      .Increment();
-  families_->queue.Add({{"method", method}}, kBuckets).Observe(queue_seconds);
-  families_->compute.Add({{"method", method}}, kBuckets)
-      .Observe(compute_seconds);
+  Families& all = *families_;
+  const std::lock_guard lock(all.mutex);
+  auto series = all.found.find({method, code});
+  if (series == all.found.end()) {
+    series = all.found
+                 .try_emplace(
+                     {method, code},
+                     all.calls.Add({{"method", method},
+                                    {"code", absl::StatusCodeToString(code)}}),
+                     all.queue.Add({{"method", method}}, kBuckets),
+                     all.compute.Add({{"method", method}}, kBuckets))
+                 .first;
+  }
+  const auto& [calls, queue, compute] = series->second;
+  calls.Increment();
+  queue.Observe(queue_seconds);
+  compute.Observe(compute_seconds);
 }
 
 std::string Metrics::Text(const Load& load) {

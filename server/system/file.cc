@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 
 namespace graphinfo {
@@ -139,8 +140,15 @@ void Remove(const std::filesystem::path& path) {
 
 absl::StatusOr<std::string> ReadFile(const std::filesystem::path& path) {
   ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
-  ASSIGN_OR_RETURN(const auto bytes, file.Map());
-  return std::string(*bytes);
+  // Not mapped, since unmapping interrupts the other threads.
+  std::string bytes;
+  std::array<char, 4096> piece;
+  while (const ssize_t count =
+             read(file.descriptor(), piece.data(), piece.size())) {
+    if (count < 0 && errno != EINTR) return Failure("read", path);
+    if (count > 0) bytes.append(piece.data(), count);
+  }
+  return bytes;
 }
 
 absl::Status PublishFile(const std::filesystem::path& path,
