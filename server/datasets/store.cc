@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <openssl/evp.h>
+#include <openssl/rand.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,10 +64,10 @@ DatasetWriter::DatasetWriter(File file, std::filesystem::path folder,
       folder_(std::move(folder)),
       layout_(std::move(layout)),
       expected_(expected),
-      hash_(EVP_MD_CTX_new(), EVP_MD_CTX_free) {}
+      hash_(nullptr, EVP_MD_CTX_free) {}
 
 absl::Status DatasetWriter::Write(std::string_view bytes) {
-  if (EVP_DigestUpdate(hash_.get(), bytes.data(), bytes.size()) != 1) {
+  if (hash_ && EVP_DigestUpdate(hash_.get(), bytes.data(), bytes.size()) != 1) {
     return absl::InternalError("SHA-256 failed");
   }
   return file_.Append(bytes);
@@ -85,8 +86,9 @@ absl::Status DatasetWriter::Append(std::string_view bytes) {
 absl::StatusOr<std::string> DatasetWriter::Finish() {
   if (received_ != expected_) return WrongSize(absl::StrCat(received_));
   std::array<unsigned char, kIdLength / 2> digest{};
-  if (EVP_DigestFinal_ex(hash_.get(), digest.data(), nullptr) != 1) {
-    return absl::InternalError("SHA-256 failed");
+  if ((hash_ ? EVP_DigestFinal_ex(hash_.get(), digest.data(), nullptr)
+             : RAND_bytes(digest.data(), digest.size())) != 1) {
+    return absl::InternalError("OpenSSL could not make the dataset's id");
   }
   std::string id = absl::BytesToHexString(
       {reinterpret_cast<const char*>(digest.data()), digest.size()});
@@ -164,7 +166,8 @@ absl::StatusOr<std::filesystem::path> DatasetStore::FolderOf(
 }
 
 absl::StatusOr<DatasetWriter> DatasetStore::Create(const std::string& owner,
-                                                   v1::Layout layout) const {
+                                                   v1::Layout layout,
+                                                   Naming naming) const {
   if (layout.shape().empty())
     return Invalid("layout: the first chunk must give the shape");
   if (layout.dtype() == v1::DATA_TYPE_UNSPECIFIED)
@@ -195,8 +198,10 @@ absl::StatusOr<DatasetWriter> DatasetStore::Create(const std::string& owner,
   std::ranges::copy(layout.shape(), header.shape.begin());
   DatasetWriter writer(std::move(file), folder, std::move(layout), bytes);
   writer.promise_ = std::move(promise);
-  if (EVP_DigestInit_ex(writer.hash_.get(), EVP_sha256(), nullptr) != 1) {
-    return absl::InternalError("SHA-256 failed");
+  if (naming == Naming::kByContent) {
+    writer.hash_.reset(EVP_MD_CTX_new());
+    if (EVP_DigestInit_ex(writer.hash_.get(), EVP_sha256(), nullptr) != 1)
+      return absl::InternalError("SHA-256 failed");
   }
   RETURN_IF_ERROR(
       writer.Write({reinterpret_cast<const char*>(&header), sizeof(header)}));
@@ -205,9 +210,10 @@ absl::StatusOr<DatasetWriter> DatasetStore::Create(const std::string& owner,
 
 absl::StatusOr<std::string> DatasetStore::Put(const std::string& owner,
                                               const ArrayView& array,
-                                              const Context& context) const {
+                                              const Context& context,
+                                              Naming naming) const {
   constexpr size_t kPiece = size_t{4} << 20;
-  ASSIGN_OR_RETURN(DatasetWriter writer, Create(owner, array.layout));
+  ASSIGN_OR_RETURN(DatasetWriter writer, Create(owner, array.layout, naming));
   for (size_t at = 0; at < array.bytes.size(); at += kPiece) {
     RETURN_IF_ERROR(context.status());
     RETURN_IF_ERROR(writer.Append(array.bytes.substr(at, kPiece)));
@@ -269,7 +275,7 @@ absl::StatusOr<v1::DatasetInfo> DatasetStore::Describe(
   ASSIGN_OR_RETURN(const std::filesystem::path path, FileOf(owner, id));
   ASSIGN_OR_RETURN(const File file, File::Open(path, O_RDONLY));
   ASSIGN_OR_RETURN(const auto bytes, file.Map());
-  struct stat facts {};
+  struct stat facts{};
   fstat(file.descriptor(), &facts);
   v1::DatasetInfo info;
   info.set_dataset_id(id);

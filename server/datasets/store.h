@@ -29,6 +29,9 @@ struct Dataset {
   std::shared_ptr<const void> mapping;
 };
 
+// A random id is for a dataset that its one reader will remove.
+enum class Naming { kByContent, kRandom };
+
 // A dataset on its way in. Dropped unfinished, it leaves nothing.
 class DatasetWriter {
  public:
@@ -76,11 +79,13 @@ class DatasetStore {
   }
   absl::Status CheckRoom(const std::string& owner, double bytes) const;
 
-  absl::StatusOr<DatasetWriter> Create(const std::string& owner,
-                                       v1::Layout layout) const;
+  absl::StatusOr<DatasetWriter> Create(
+      const std::string& owner, v1::Layout layout,
+      Naming naming = Naming::kByContent) const;
   absl::StatusOr<std::string> Put(const std::string& owner,
                                   const ArrayView& array,
-                                  const Context& context) const;
+                                  const Context& context,
+                                  Naming naming = Naming::kByContent) const;
   // Counts as a use.
   absl::StatusOr<Dataset> Get(const std::string& owner,
                               const std::string& id) const;

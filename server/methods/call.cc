@@ -181,7 +181,10 @@ absl::StatusOr<v1::Array> Call::Write(const ArrayView& view) {
       view.size() * (view.layout.dtype() == v1::DATA_TYPE_INT32  ? 10
                      : view.layout.dtype() == v1::DATA_TYPE_TEXT ? 2
                                                                  : 8);
-  if (caller_.datasets == nullptr || inline_bytes_ + bytes <= kInlineLimit) {
+  const bool quicker_as_file =
+      caller_.takes_files && view.bytes.size() >= 512 << 10;
+  if (caller_.datasets == nullptr ||
+      (!quicker_as_file && inline_bytes_ + bytes <= kInlineLimit)) {
     inline_bytes_ += bytes;
     std::string copy;
     copy.reserve(view.bytes.size());
@@ -189,8 +192,11 @@ absl::StatusOr<v1::Array> Call::Write(const ArrayView& view) {
     return RawArray(view.layout, std::move(copy.append(view.bytes)));
   }
   v1::Array array = RawArray(view.layout, "");
-  ASSIGN_OR_RETURN(*array.mutable_dataset_id(),
-                   caller_.datasets->Put(caller_.owner, view, context_));
+  ASSIGN_OR_RETURN(
+      *array.mutable_dataset_id(),
+      caller_.datasets->Put(
+          caller_.owner, view, context_,
+          caller_.takes_files ? Naming::kRandom : Naming::kByContent));
   return array;
 }
 

@@ -26,6 +26,8 @@ struct Caller {
   double memory_limit = DefaultMemoryLimit();
   // Otherwise a response has only the shapes of its arrays.
   bool wants_arrays = true;
+  // Whether the caller takes large arrays out of the store's folder itself.
+  bool takes_files = false;
 
   // Four fifths of the machine's or the container's memory, in bytes.
   static double DefaultMemoryLimit();

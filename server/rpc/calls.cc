@@ -115,7 +115,9 @@ void Calls::Enqueue(PendingCall& call, WorkQueue& queue, double memory,
                     std::function<void()> run) {
   call.visit.Wait();
   const auto task = [&call, run = std::move(run)] {
-    { const std::lock_guard submitted(call.mutex); }
+    {
+      const std::lock_guard submitted(call.mutex);
+    }
     call.visit.Start();
     run();
   };
@@ -142,7 +144,11 @@ void Calls::Cancel(PendingCall& call) {
 
 absl::StatusOr<std::string> Calls::RunHere(PendingCall& call,
                                            Context& context) {
-  const Caller caller{call.visit.user(), &datasets_, options_.memory_limit};
+  // Only the parent of a private server may go into its folder.
+  const Caller caller{.owner = call.visit.user(),
+                      .datasets = &datasets_,
+                      .memory_limit = options_.memory_limit,
+                      .takes_files = call.takes_files && !options_.durable};
   // Isolated, or a thread that waits here could take up another call's loop.
   return lanes_->arena.execute([&] {
     return tbb::this_task_arena::isolate([&] {

@@ -18,6 +18,7 @@ struct PendingCall {
   Visit& visit;
   std::string_view request;
   bool raw_arrays;
+  bool takes_files;
   // Called once, on any thread. The call may then go.
   std::function<void(absl::StatusOr<std::string>)> finish;
 

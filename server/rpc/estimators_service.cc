@@ -26,7 +26,11 @@ class MethodReactor : public grpc::ServerUnaryReactor {
       : calls_(calls),
         visit_(gate, method.descriptor->name(), rpc),
         request_(visit_.admission().ok() ? Whole(request) : grpc::Slice()),
-        call_{method, visit_, BytesOf(request_), WantsRawArrays(rpc),
+        call_{method,
+              visit_,
+              BytesOf(request_),
+              WantsRawArrays(rpc),
+              TakesFiles(rpc),
               [this, &reply](absl::StatusOr<std::string> bytes) {
                 if (bytes.ok()) reply = Adopt(std::move(*bytes));
                 Finish(visit_.Finish(bytes.status()));

@@ -42,4 +42,8 @@ inline bool WantsRawArrays(const grpc::CallbackServerContext& rpc) {
   return form != rpc.client_metadata().end() && form->second == "raw";
 }
 
+inline bool TakesFiles(const grpc::CallbackServerContext& rpc) {
+  return rpc.client_metadata().contains("graphinfo-handover");
+}
+
 }  // namespace graphinfo

@@ -6,10 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import graphinfo
+import numpy as np
 import pytest
+from scipy.spatial import cKDTree
 
 SLOW_CALL = """
 import graphinfo
@@ -99,3 +102,19 @@ def test_without_the_program_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setenv("PATH", "")
     with pytest.raises(graphinfo.ServerUnavailable, match=r"\./dev build"):
         graphinfo.local()
+
+
+def test_large_arrays_pass_as_files_that_are_not_kept():
+    x = np.random.default_rng(0).normal(size=(40_000, 3))
+    with graphinfo.local() as client, ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(client.neighbor_graph, [x] * 4))
+        with pytest.raises(graphinfo.InvalidInput, match="row 40000, column 0 is NaN"):
+            client.neighbor_graph(np.r_[x, [[np.nan] * 3]])
+        assert client.datasets() == []
+        of_job = client.submit("neighbor_graph", x=x).result()
+    # They outlive the server, and each is its own to change.
+    results[0].distances[:] = 0
+    distances, rows = cKDTree(x).query(x, 6)
+    for result in *results[1:], of_job:
+        assert np.array_equal(result.neighbors, rows[:, 1:])
+        assert np.allclose(result.distances, distances[:, 1:], rtol=1e-12)

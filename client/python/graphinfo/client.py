@@ -11,6 +11,7 @@ from typing import Any
 from .access import Access
 from .api import Methods
 from .errors import GraphinfoWarning
+from .handover import Handover
 from .jobs import Job
 from .private_server import PrivateServer
 from .requests import Request
@@ -40,7 +41,7 @@ class Client(Methods):
         self, access: Access, timeout: float | None = None, server: PrivateServer | None = None
     ) -> None:
         self._access = access
-        self._transport = Transport(access, timeout)
+        self._transport = Transport(access, timeout, Handover(server.folder) if server else None)
         self._close = weakref.finalize(self, _release, self._transport, server)
 
     @property
@@ -51,7 +52,7 @@ class Client(Methods):
         """Also ends the server of local()."""
         self._close()
 
-    def __enter__(self) -> "Client":
+    def __enter__(self) -> Client:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -138,7 +139,7 @@ class Client(Methods):
         request = Request(method, {key: v for key, v in fields.items() if key != "self"})
         tables = list(request.arrays.values())
         response = self._transport.call("Estimators", method, lambda: request.message, tables)
-        result = from_response(response, self._transport.fetch)
+        result = from_response(response, self._transport.take)
         result.inputs = {name: table for name, (_, table) in request.arrays.items()}
         for warning in result.warnings:
             warnings.warn(warning.message, GraphinfoWarning, stacklevel=3)

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 from .errors import ServerUnavailable
 
@@ -32,6 +33,7 @@ class PrivateServer:
         assert self._process.stdout is not None
         with self._process.stdout as output:
             self.address = os.fsdecode(output.readline()).removeprefix("listening on ").strip()
+        self.folder = Path(self.address.removeprefix("unix:")).parent
         self._owner = os.getpid()
         if not self.address:
             self.stop()

@@ -1,6 +1,8 @@
 """Calls over a gRPC channel, with large arrays moved in chunks."""
 
+import math
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import cache
 from typing import Any
 
@@ -12,6 +14,7 @@ from numpy.typing import NDArray
 from .access import Access
 from .arrays import CODES, DTYPES, TEXT, Table, from_message
 from .errors import GraphinfoError, ServerUnavailable, from_grpc
+from .handover import Handover
 from .schema import PACKAGE, message, rpc
 
 CHUNK_BYTES = 1 << 20
@@ -19,12 +22,22 @@ CHUNK_BYTES = 1 << 20
 UPLOAD_FROM_BYTES = 4 << 20
 INLINE_BYTES = 16 << 20
 REMEMBERED_UPLOADS = 1000
-RAW_ARRAYS = [("graphinfo-arrays", "raw")]
+
+
+def _dtype(array: Any) -> np.dtype[Any]:
+    return np.dtype(np.uint8) if array.dtype == TEXT else DTYPES[array.dtype or 1]
+
+
+def _elements(array: Any, data: NDArray[np.uint8]) -> NDArray[Any]:
+    if array.dtype == TEXT:
+        return np.array(data.tobytes().decode().split("\0")[:-1])
+    return data.view(_dtype(array)).reshape(tuple(array.shape))
 
 
 class Transport:
-    def __init__(self, access: Access, timeout: float | None) -> None:
+    def __init__(self, access: Access, timeout: float | None, handover: Handover | None) -> None:
         self._access = access
+        self._handover = handover
         self.address = access.target
         self.timeout = timeout
         # A proxy would take loopback too.
@@ -83,24 +96,30 @@ class Transport:
             stream.cancel()
 
     def fetch(self, array: Any) -> NDArray[Any]:
-        """The elements of an Array message in a response."""
+        """The elements of an Array message in a job's result."""
         if not array.dataset_id:
             return from_message(array)
-        text = array.dtype == TEXT
-        values = np.empty(tuple(array.shape), np.uint8 if text else DTYPES[array.dtype or 1])
-        room = values.reshape(-1).view(np.uint8).data
+        data = np.empty(math.prod(array.shape) * _dtype(array).itemsize, np.uint8)
+        room = data.data
         for chunk in self.read("Datasets", "Download", self.timeout, dataset_id=array.dataset_id):
-            data = chunk.data
-            room[: len(data)] = data
-            room = room[len(data) :]
-        return np.array(values.tobytes().decode().split("\0")[:-1]) if text else values
+            piece = chunk.data
+            room[: len(piece)] = piece
+            room = room[len(piece) :]
+        return _elements(array, data)
+
+    def take(self, array: Any) -> NDArray[Any]:
+        """Those of one in a method's response, once."""
+        if self._handover and array.dataset_id:
+            return _elements(array, self._handover.take(array.dataset_id))
+        return self.fetch(array)
 
     def _options(self, timeout: float | None) -> dict[str, Any]:
-        token = self._access.token()
-        return {
-            "timeout": timeout,
-            "metadata": RAW_ARRAYS + [("authorization", f"Bearer {token}")] * bool(token),
-        }
+        metadata = [("graphinfo-arrays", "raw")]
+        if self._handover:
+            metadata.append(("graphinfo-handover", "files"))
+        if token := self._access.token():
+            metadata.append(("authorization", f"Bearer {token}"))
+        return {"timeout": timeout, "metadata": metadata}
 
     def _error(self, error: grpc.RpcError) -> GraphinfoError:
         # The user's own server may have started since the call did.
@@ -120,15 +139,23 @@ class Transport:
     def _send(
         self, service: str, method: str, request: Callable[[], Any], tables: list[tuple[Any, Table]]
     ) -> Any:
-        room = INLINE_BYTES
-        for array, table in tables:
-            if table.values.nbytes < min(UPLOAD_FROM_BYTES, room):
-                array.raw = table.values.tobytes()
-                room -= table.values.nbytes
-            else:
-                array.dataset_id = self._dataset(table.values)
         stub = self._stub(service, method, "unary_unary")
-        return stub(request(), **self._options(self.timeout))
+        room = INLINE_BYTES
+        with ExitStack() as loan:
+            for array, table in tables:
+                # A job needs its arrays for longer.
+                if (
+                    service == "Estimators"
+                    and self._handover
+                    and self._handover.suits(table.values)
+                ):
+                    array.dataset_id = self._handover.lend(table.values, loan)
+                elif table.values.nbytes < min(UPLOAD_FROM_BYTES, room):
+                    array.raw = table.values.tobytes()
+                    room -= table.values.nbytes
+                else:
+                    array.dataset_id = self._dataset(table.values)
+            return stub(request(), **self._options(self.timeout))
 
     def _dataset(self, values: NDArray[Any]) -> str:
         """By content, so that an array changed in place is sent again."""
