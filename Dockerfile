@@ -1,4 +1,6 @@
 FROM debian:12-slim AS build
+# ./dev fetches GCC and CMake with this.
+COPY --from=mambaorg/micromamba:2 /bin/micromamba /usr/local/bin/
 WORKDIR /source
 COPY deploy/packages.txt deploy/
 RUN apt-get update && sed -n 's/^build //p' deploy/packages.txt \
@@ -13,7 +15,7 @@ RUN apt-get update && sed -n 's/^run //p' /tmp/packages.txt \
     && rm -rf /var/lib/apt/lists /tmp/packages.txt \
     && useradd --system graphinfo \
     && install -d -o graphinfo -m 700 /var/lib/graphinfo
-COPY --from=build /opt/graphinfo/bin /usr/local/bin
+COPY --from=build /opt/graphinfo /usr/local
 USER graphinfo
 ENV GRAPHINFO_STATE_DIR=/var/lib/graphinfo
 VOLUME /var/lib/graphinfo

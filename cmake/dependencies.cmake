@@ -28,3 +28,14 @@ find_library(OPENBLAS_LIBRARY openblas PATH_SUFFIXES openblas-openmp REQUIRED)
 find_path(OPENBLAS_INCLUDE_DIR openblas_config.h
   PATH_SUFFIXES openblas-openmp openblas REQUIRED)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+# GCC's own C++ runtime, which may be newer than the system's. It is installed too.
+separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${flags} -print-file-name=${library}
+    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(REAL_PATH ${path} path)
+  set(RUNTIME_${library} ${path})
+endforeach()
+cmake_path(GET RUNTIME_libstdc++.so.6 PARENT_PATH CMAKE_BUILD_RPATH)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/graphinfo)

@@ -3,6 +3,10 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 install(TARGETS graphinfo graphinfo-server graphinfo-worker COMPONENT programs)
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  install(FILES ${RUNTIME_${library}} DESTINATION lib/graphinfo RENAME ${library}
+    COMPONENT programs)
+endforeach()
 
 set(headers ${CMAKE_INSTALL_INCLUDEDIR}/graphinfo)
 set(config ${CMAKE_INSTALL_LIBDIR}/cmake/graphinfo)
@@ -13,7 +17,7 @@ function(graphinfo_library name)
   add_library(${name} INTERFACE)
   add_library(graphinfo::${name} ALIAS ${name})
   target_link_libraries(${name} INTERFACE ${arg_PUBLIC})
-  target_compile_features(${name} INTERFACE cxx_std_20)
+  target_compile_features(${name} INTERFACE cxx_std_23)
   install(TARGETS ${name} ${arg_PUBLIC} ${arg_PARTS} EXPORT ${name}
     COMPONENT libraries ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/graphinfo
     INCLUDES DESTINATION ${headers})

@@ -1,14 +1,14 @@
-# For building without root; docs/operations.md has the commands. gRPC, Eigen and the
-# compiler are at Debian 12's versions, which the tests run on.
+# For building without root; docs/operations.md has the commands. gRPC and Eigen
+# are at Debian 12's versions, which the tests run on.
 name: graphinfo
 channels: [conda-forge, nodefaults]
 dependencies:
   - cli11=2
-  - cmake>=3.25
+  - cmake>=4.4
   - cpp-httplib=0.18
   - eigen=3.4
   - gmock
-  - gxx_linux-64=12
+  - gxx_linux-64=16
   - libboost-headers=1
   - libgrpc=1.51
   - libhwy=1

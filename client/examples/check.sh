@@ -28,9 +28,8 @@ run_node() {
 }
 
 run_java() {
-  # Debian's Maven prints colour resets even in batch mode.
   cd java && mvn --batch-mode --quiet -Dmaven.repo.local="$work/cache/maven" \
-    compile exec:java -Dexec.args="$address" | sed $'s/\e\\[0m//g'
+    compile exec:java -Dexec.args="$address"
 }
 
 run_grpcurl() { ./grpcurl.sh "$address"; }

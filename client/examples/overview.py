@@ -4,13 +4,14 @@ import graphinfo
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+from graphinfo.api import GraphModel
 
 wine = pd.read_csv("data/wine.csv")
 columns = wine[["flavanoids", "color_intensity"]]
 axis = np.linspace(-1, 1, 200)
 speed = 1 - 0.8 * np.exp(-(axis[:, None] ** 2 + axis**2) / 0.12)
 chances = np.full((3, 3), 0.03) + np.diag([0.5, 0.3, 0.2])
-model = {"block_model": {"shares": [0.25, 0.3, 0.45], "probabilities": chances}}
+model: GraphModel = {"block_model": {"shares": [0.25, 0.3, 0.45], "probabilities": chances}}
 
 figure, axes = plt.subplots(1, 3, figsize=(12, 3.8), layout="constrained")
 with graphinfo.local() as client:

@@ -35,7 +35,8 @@ def shortfall(edges, n, steps, probes=8):
                 w -= last @ np.diag(beside[-1])
             beside.append(np.sqrt((w.T @ w).diagonal()))
             last, q = q, w @ np.diag(1 / beside[-1])
-        rules = map(eigh_tridiagonal, np.transpose(diagonal), np.transpose(beside)[:, :-1])
+        bands = np.transpose(diagonal), np.transpose(beside)[:, :-1]
+        rules = map(eigh_tridiagonal, *bands, strict=True)
         return [vectors[0] ** 2 @ (-entr((1 + x).clip(0)) - x) for x, vectors in rules]
 
     with threadpool_limits(1), ThreadPoolExecutor(2) as pool:

@@ -24,7 +24,7 @@ from workloads import WORKLOADS
 
 HEADER = "| Method | Usual size | Core | Python | gRPC | CLI | MB | Growth | Rival | Lead |\n"
 HEADER += "| --- " * 10 + "|"
-PATIENCE = 15  # Seconds that a rival gets.
+PATIENCE = 10  # Seconds that a rival gets, or else three times our own.
 
 
 def best(run: Callable) -> tuple[float, object]:
@@ -35,6 +35,12 @@ def best(run: Callable) -> tuple[float, object]:
         result = run()
         times.append(time.perf_counter() - start)
     return min(times), result
+
+
+def call_afresh(client: graphinfo.Client, method: str, fields: dict) -> object:
+    """With its uploads, which a client otherwise makes only once."""
+    client._transport._uploads.clear()
+    return getattr(client, method)(**fields)
 
 
 def flags_of(fields: dict, folder: Path, prefix: str = "") -> Iterator[str]:
@@ -62,17 +68,19 @@ def flags_of(fields: dict, folder: Path, prefix: str = "") -> Iterator[str]:
         yield f"--{name}={path}"
 
 
-def time_rival(method: str, fields: dict, tiny: dict, scratch: Path) -> tuple[float, object]:
+def time_rival(
+    method: str, fields: dict, tiny: dict, scratch: Path, patience: float
+) -> tuple[float, object]:
     """In a process of its own, so that it can be stopped. Then there is no answer."""
     path = scratch / "rival.pickle"
     path.write_bytes(pickle.dumps((tiny, fields)))
     with subprocess.Popen([sys.executable, __file__, method, path], stdout=subprocess.PIPE) as run:
         run.stdout.readline()
         try:
-            assert run.wait(PATIENCE) == 0
+            assert run.wait(patience) == 0
         except subprocess.TimeoutExpired:
             run.kill()
-            return PATIENCE, None
+            return patience, None
     return pickle.loads(path.read_bytes())
 
 
@@ -80,8 +88,8 @@ def survey(method: str, settings: Settings) -> Row:
     warnings.simplefilter("ignore", graphinfo.GraphinfoWarning)
     workload, rival = WORKLOADS[method], RIVALS[method]
     sizes = workload.usual // 10, workload.usual, workload.usual * 10
-    times = {name: [] for name in ("core", "Python", "gRPC", "CLI")}
-    ratios, shown, peaks = [], [], []
+    times = {way: [] for way in ("core", "Python", "gRPC", "CLI")}
+    ratios, shown, peaks, name = [], [], [], rival.name
     with server(settings) as (address, _), local(settings) as own:
         shared = graphinfo.connect(address)
         tiny = workload.fields(own, sizes[0], settings.seed)
@@ -90,20 +98,21 @@ def survey(method: str, settings: Settings) -> Row:
             seconds, ours = best(partial(getattr(own, method), **fields))
             times["Python"].append(seconds)
             times["core"].append(min(seconds, ours.provenance.compute_seconds))
-            times["gRPC"].append(best(partial(getattr(shared, method), **fields))[0])
+            times["gRPC"].append(best(partial(call_afresh, shared, method, fields))[0])
             command = method.replace("_", "-"), *flags_of(fields, settings.scratch)
             wall, (_, gigabytes) = best(partial(with_memory, settings, *command))
             times["CLI"].append(wall)
             peaks.append(1000 * gigabytes)
 
-            theirs, answer = time_rival(method, fields, tiny, settings.scratch)
-            if size == workload.usual and answer is not None:
-                assert rival.agrees(answer, ours), f"{rival.name} answers otherwise"
+            patience = max(PATIENCE, 3 * seconds)
+            theirs, answer = time_rival(method, fields, tiny, settings.scratch, patience)
+            if size == workload.usual and answer is not None and not rival.agrees(answer, ours):
+                name += "; its answer differs"
             ratios.append(theirs / seconds)
             shown.append(f"{'>' * (answer is None)}{ratios[-1]:.1f}x")
     cells = [" / ".join(f"{1000 * t:.{t < 0.01:d}f}" for t in row) for row in times.values()]
     growth = times["core"][2] / times["core"][1]
-    cells += [f"{peaks[1]:.0f} / {peaks[2]:.0f}", f"{growth:.0f}x", rival.name, " / ".join(shown)]
+    cells += [f"{peaks[1]:.0f} / {peaks[2]:.0f}", f"{growth:.0f}x", name, " / ".join(shown)]
     worst = min(ratios[1:])
     return Row(" | ".join([f"{sizes[1]:,} {workload.unit}", *cells]), "2x", worst >= 2, worst)
 

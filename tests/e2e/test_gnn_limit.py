@@ -3,6 +3,7 @@
 import graphinfo
 import numpy as np
 import pytest
+from scipy.spatial.distance import cdist
 from sklearn.metrics import roc_auc_score
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphinfo.GraphinfoWarning")
@@ -93,6 +94,26 @@ def test_each_deformation_matches_its_formula_and_grows_with_the_gradient(client
     np.testing.assert_allclose(r.pooled_errors[-1], abs(np.mean(changes, 1)), atol=1e-4)
     assert r.slope == pytest.approx(1, abs=0.1)
     assert (r.errors <= np.outer(r.gradients, r.ratios) * (1 + 1e-12)).all()
+
+
+@pytest.mark.parametrize("scale, side", [([1, 0.6], 56), ([0.5, 1, 0.8], 14)])
+def test_deformations_of_a_box_match_the_whole_kernel(client, scale, side):
+    d = len(scale)
+    box = {"family": "uniform", "dimensions": d, "scale": scale}
+    r = client.gnn_stability({"latent": {"distribution": box, "width": 0.3}}, deformations=[0.3])
+
+    def network(points, z):
+        w = np.exp(-cdist(points, points, "sqeuclidean") / (2 * 0.3**2))
+        s, rest = w / np.sqrt(np.outer(w.sum(1), w.sum(1))), r.weights
+        for inputs in d, 16:
+            b0, b1, bias, rest = np.split(rest, np.cumsum([16 * inputs, 16 * inputs, 16]))
+            z = np.maximum(z @ b0.reshape(-1, 16) + s @ z @ b1.reshape(-1, 16) + bias, 0)
+        return z @ rest[:16] + rest[16]
+
+    x = (np.indices([side] * d).reshape(d, -1).T + 0.5) / side * scale
+    moved = x - 0.3 * np.sin(np.pi * x) / np.pi
+    changes = [network(moved, x), network(moved, moved), network(x, moved)] - network(x, x)
+    np.testing.assert_allclose(r.errors[0], np.sqrt(np.mean(np.square(changes), 1)), rtol=0.01)
 
 
 @pytest.mark.parametrize("kind", ["spectral", "structural"])

@@ -1,4 +1,4 @@
-"""Admission rests on each method's estimate of its memory, so that must be no less than the truth."""
+"""Admission rests on each method's estimate of its memory, which must be no less than the truth."""
 
 import os
 import re

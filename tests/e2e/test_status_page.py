@@ -44,9 +44,19 @@ def test_the_page_shows_jobs_and_a_curve_and_text_stays_text(server, tmp_path):
     vary = {"x.n": [30, 100, 300, 1000, 3000], "estimator": ["auto", "knn"]}
     client.sweep("entropy", x=GAUSSIAN, vary=vary, repeats=5, name=MARKUP).wait()
 
-    flags = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync
-        --disable-background-networking --disable-component-update --no-proxy-server
-        --virtual-time-budget=2000 --window-size=1100,800 --dump-dom""".split()
+    flags = [
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-sync",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--no-proxy-server",
+        "--virtual-time-budget=2000",
+        "--window-size=1100,800",
+        "--dump-dom",
+    ]
     flags += ["--no-sandbox"] * (os.geteuid() == 0)
     flags += [f"--user-data-dir={tmp_path}/profile", f"--screenshot={tmp_path}/page.png"]
     url = server.site.replace("://", f"://me:{server.token}@")

@@ -22,7 +22,18 @@ def invite(tmp_path, monkeypatch):
 
 
 def openssl(folder, name, *flags):
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split()
+    command = [
+        "openssl",
+        "req",
+        "-x509",
+        "-newkey",
+        "ec",
+        "-pkeyopt",
+        "ec_paramgen_curve:P-256",
+        "-nodes",
+        "-days",
+        "2",
+    ]
     files = ["-keyout", f"{name}.key", "-out", f"{name}.pem", "-subj", f"/CN={name}"]
     subprocess.run([*command, *files, *flags], cwd=folder, check=True, capture_output=True)
 
@@ -72,7 +83,7 @@ def test_a_supplied_certificate_is_used(start_server, invite, cli, tmp_path):
 def test_the_key_of_another_certificate_is_refused(tmp_path):
     for name in "ab":
         openssl(tmp_path, name)
-    command = "graphinfo-server --listen=127.0.0.1:0 --tls-cert=a.pem --tls-key=b.key".split()
+    command = ["graphinfo-server", "--listen=127.0.0.1:0", "--tls-cert=a.pem", "--tls-key=b.key"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=20)
     assert result.returncode == 2 and "and its key" in result.stderr
 

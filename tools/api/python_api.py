@@ -8,7 +8,7 @@ HEAD = '''"""The methods and their results. Generated from the protos by ./dev a
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypedDict
 
 from numpy.typing import NDArray
 
@@ -16,11 +16,11 @@ from .models import Model
 from .results import Fields, Result
 
 # An array, a list, a pandas or scipy.sparse table, or a Sample to draw.
-ArrayInput: TypeAlias = Any
+type ArrayInput = Any
 # A NetworkX graph, an adjacency matrix, an edge list, a Graph, or a GraphSample to draw.
-GraphInput: TypeAlias = Any
+type GraphInput = Any
 # A list of those, a dict of them by name, or a table of edges with a column "graph".
-GraphsInput: TypeAlias = Any
+type GraphsInput = Any
 '''
 SCALARS = {"double": "float", "bool": "bool", "string": "str", "bytes": "bytes"}
 

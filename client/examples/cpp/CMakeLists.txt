@@ -1,5 +1,5 @@
 # A project of its own, on an installed graphinfo.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(graphinfo_examples LANGUAGES CXX)
 
 find_package(graphinfo 0.1 REQUIRED)

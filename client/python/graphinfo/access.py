@@ -25,7 +25,7 @@ def _announced(folder: Path) -> str:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
                 return file.readline().strip()
-    except (ImportError, OSError):
+    except ImportError, OSError:
         pass
     return ""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypedDict
 
 from numpy.typing import NDArray
 
@@ -10,11 +10,11 @@ from .models import Model
 from .results import Fields, Result
 
 # An array, a list, a pandas or scipy.sparse table, or a Sample to draw.
-ArrayInput: TypeAlias = Any
+type ArrayInput = Any
 # A NetworkX graph, an adjacency matrix, an edge list, a Graph, or a GraphSample to draw.
-GraphInput: TypeAlias = Any
+type GraphInput = Any
 # A list of those, a dict of them by name, or a table of edges with a column "graph".
-GraphsInput: TypeAlias = Any
+type GraphsInput = Any
 
 
 class Mixture(TypedDict, total=False):

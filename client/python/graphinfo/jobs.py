@@ -4,19 +4,18 @@ import sys
 import time
 import warnings
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
+lazy from tqdm import tqdm
 
 from .errors import GraphinfoError, GraphinfoWarning, ServerUnavailable, TimedOut, from_code
 from .responses import from_response
 from .schema import message, name_of
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-
-    from .client import Client
+lazy from .client import Client
+lazy from .plot import draw_sweep
 
 # How long a wait outlasts its server.
 PATIENCE_SECONDS = 120
@@ -60,7 +59,7 @@ def status_of(job: Any) -> JobStatus:
 class Job:
     """It lives on the server: `client.job(id)` finds it again from any program."""
 
-    def __init__(self, client: "Client", job: Any) -> None:
+    def __init__(self, client: Client, job: Any) -> None:
         self._client = client  # Keeps the server of local() running.
         self._transport = client._transport
         self._last = job
@@ -78,12 +77,12 @@ class Job:
     def status(self) -> JobStatus:
         return self._ask("Get")
 
-    def cancel(self) -> "Job":
+    def cancel(self) -> Job:
         """Stops it, and keeps the finished rows."""
         self._ask("Cancel")
         return self
 
-    def resume(self) -> "Job":
+    def resume(self) -> Job:
         """Computes the rows that it lacks."""
         self._ask("Resume")
         return self
@@ -91,14 +90,12 @@ class Job:
     def delete(self) -> None:
         self._transport.ask("Jobs", "Delete", id=self.id)
 
-    def wait(self, timeout: float | None = None, *, progress: bool | None = None) -> "Job":
+    def wait(self, timeout: float | None = None, *, progress: bool | None = None) -> Job:
         """Returns when it has succeeded, and raises if it fails or is cancelled.
 
         A timeout or Ctrl-C ends the wait, not the job. By default a terminal or a notebook
         gets a progress bar.
         """
-        from tqdm import tqdm
-
         seen = sys.stderr.isatty() or "ipykernel" in sys.modules
         with tqdm(
             desc=self._last.name or self._last.method,
@@ -182,26 +179,20 @@ class Job:
             columns[column.name] = values
         return columns
 
-    def to_dataframe(self, *, timings: bool = False) -> "pd.DataFrame":
+    def to_dataframe(self, *, timings: bool = False) -> pd.DataFrame:
         """A row for each point and repeat that is finished."""
-        import pandas as pd
-
         return pd.DataFrame(self._columns(timings=timings))
 
-    def summary(self, *, timings: bool = False) -> "pd.DataFrame":
+    def summary(self, *, timings: bool = False) -> pd.DataFrame:
         """For each point and numeric result, the mean over repeats and its 95% interval."""
-        import pandas as pd
-
         return pd.DataFrame(self._columns(summary=True, timings=timings))
 
     def plot(
-        self, field: str | None = None, *, x: str | None = None, ax: "Axes | None" = None
-    ) -> "Axes":
+        self, field: str | None = None, *, x: str | None = None, ax: Axes | None = None
+    ) -> Axes:
         """A result's mean against the varied field `x`, with its 95% band.
 
         They default to the first result and the first numeric axis. Other axes make the lines.
         """
-        from .plot import draw_sweep
-
         summary = self._columns(summary=True, timings=True)
         return draw_sweep(summary, self._last, field, x, ax)

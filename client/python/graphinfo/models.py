@@ -28,7 +28,7 @@ class Model(Fields):
         Path(path).write_bytes(request.message.model.SerializeToString())
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> "Model":
+    def load(path: str | os.PathLike[str]) -> Model:
         """From a file, or from a folder that --output wrote."""
         file = Path(path, "model.pb") if Path(path).is_dir() else Path(path)
         stored = message("TrainedModel")()

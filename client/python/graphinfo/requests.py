@@ -9,7 +9,7 @@ from .arrays import CODES, Table, check_aligned, is_instance, is_sparse, labels,
 from .errors import InvalidInput
 from .graphs import graph_fields, named_graphs
 from .node_tables import node_table, pair_fields, warn_of_order, with_shared_ids
-from .schema import choices, is_list, message
+from .schema import choices, message
 
 # Arrays whose elements name things.
 LABEL_FIELDS = frozenset(
@@ -72,7 +72,7 @@ class Request:
                 continue
             if key not in known:
                 raise InvalidInput(f"{prefix}{key}: is not one of {', '.join(known)}")
-            if known[key].message_type and is_list(known[key]):
+            if known[key].message_type and known[key].is_repeated:
                 if known[key].message_type.name == "Graph" and hasattr(value, "items"):
                     value = named_graphs(prefix + key, value)
                 if not isinstance(value, Sequence | Iterator) or isinstance(value, str):
@@ -154,7 +154,7 @@ def _set_plain(target: Any, field: Any, value: Any, name: str) -> None:
             raise InvalidInput(f"{name}: {value!r} is not one of {', '.join(names)}")
         value = number
     try:
-        if is_list(field):
+        if field.is_repeated:
             getattr(target, field.name).extend(
                 np.ravel(value).astype(str)
                 if field.type == field.TYPE_STRING

@@ -6,7 +6,7 @@ from typing import Any
 from . import api
 from .models import Model
 from .results import Fetch, fields_of
-from .schema import is_list, name_of
+from .schema import name_of
 
 
 @cache
@@ -17,7 +17,7 @@ def _plan(descriptor: Any) -> tuple[Any, list[tuple[str, str, bool]]]:
         kind = field.message_type
         if kind and kind.GetOptions().map_entry:
             form = "map"
-        elif is_list(field):
+        elif field.is_repeated:
             form = "messages" if kind else "list"
         elif kind:
             form = {

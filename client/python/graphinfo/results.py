@@ -3,17 +3,17 @@
 import dataclasses
 import html
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pandas as pd
+lazy from matplotlib.axes import Axes
 
 from .arrays import Table
-from .schema import is_list, name_of
-
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
+from .schema import name_of
+lazy from .frames import to_frame
+lazy from .plot import draw
 
 SHOWN_ITEMS = 12
 Fetch = Callable[[Any], NDArray[Any] | None]
@@ -34,7 +34,7 @@ def fields_of(part: Any, fetch: Fetch) -> Fields:
         if field.message_type:
             array = field.message_type.name == "Array"
             value = fetch(value) if array else fields_of(value, fetch)
-        elif is_list(field):
+        elif field.is_repeated:
             value = list(value)
         fields[field.name] = name_of(part, field.name) if field.enum_type else value
     return fields
@@ -99,18 +99,14 @@ class Result:
         )
         return f"<table><caption>{type(self).__name__}</caption>{rows}</table>"
 
-    def to_frame(self, field: str | None = None) -> "pd.DataFrame":
+    def to_frame(self, field: str | None = None) -> pd.DataFrame:
         """One array as a DataFrame, or else the main table of the result.
 
         That has a row for each feature, point, edge, node or depth where there are such
         arrays, and is otherwise one row of the plain values.
         """
-        from .frames import to_frame
-
         return to_frame(dict(_fields(self)), self.inputs, field)
 
-    def plot(self, ax: "Axes | None" = None, **options: Any) -> "Axes":
+    def plot(self, ax: Axes | None = None, **options: Any) -> Axes:
         """Draws the result with matplotlib; see graphinfo.plot for the options."""
-        from .plot import draw
-
         return draw(self, ax, **options)

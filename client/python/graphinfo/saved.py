@@ -14,7 +14,7 @@ from .arrays import Table, from_message, labels
 from .errors import InvalidInput
 from .responses import from_response
 from .results import Result
-from .schema import is_list, message
+from .schema import message
 
 FORMAT = 1
 
@@ -25,7 +25,7 @@ def _arrays(holder: Any, prefix: str = "") -> Iterator[tuple[str, Any]]:
         if isinstance(value, message("Array")):
             yield prefix + field.name, value
         elif field.message_type and not field.message_type.GetOptions().map_entry:
-            parts = {f".{i}": v for i, v in enumerate(value)} if is_list(field) else {"": value}
+            parts = {f".{i}": v for i, v in enumerate(value)} if field.is_repeated else {"": value}
             for suffix, part in parts.items():
                 yield from _arrays(part, f"{prefix}{field.name}{suffix}.")
 

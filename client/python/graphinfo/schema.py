@@ -21,11 +21,6 @@ def message(name: str) -> Any:
     return GetMessageClass(_pool.FindMessageTypeByName(f"{PACKAGE}.{name}"))
 
 
-def is_list(field: Any) -> bool:
-    # Newer protobuf releases have only the first, and older ones only the second.
-    return bool(getattr(field, "is_repeated", None) or getattr(field, "label", 0) == 3)
-
-
 @cache
 def choices(enum: Any) -> dict[str, int]:
     """Each value but the unspecified, by its name without the prefix."""

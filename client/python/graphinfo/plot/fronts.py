@@ -86,7 +86,11 @@ def eikonal(result: Any, ax: Axes, columns: Sequence[Any] = (0, 1), levels: int 
         for j, corner in enumerate(TRIANGLE):
             label = str(names[j]) if names else f"bin {j}"
             ax.annotate(
-                label, corner, (0, 6 if j == 2 else -14), textcoords="offset points", ha="center"
+                label,
+                tuple(corner),
+                (0, 6 if j == 2 else -14),
+                textcoords="offset points",
+                ha="center",
             )
         ax.set(xlim=(-0.05, 1.05), ylim=(-0.08, 0.95))
         ax.set_axis_off()

@@ -49,7 +49,7 @@ def block_model(result: Any, ax: Axes, show: str = "adjacency") -> None:
     else:
         directed = not np.array_equal(result.probabilities, result.probabilities.T)
         adjacency(edges_of(result), np.argsort(result.assignments, kind="stable"), ax, directed)
-        for end in np.cumsum(np.bincount(result.assignments))[:-1]:
+        for end in np.cumsum(np.bincount(result.assignments))[:-1].tolist():
             ax.axhline(end, color="C1", lw=0.7)
             ax.axvline(end, color="C1", lw=0.7)
         ax.set_xlabel("nodes, by block")
