@@ -20,7 +20,8 @@ bool Weigh(const pb::Descriptor& type, pb::io::CodedInputStream& stream,
     const bool nested =
         field != nullptr && field->message_type() != nullptr &&
         Wire::GetTagWireType(tag) == Wire::WIRETYPE_LENGTH_DELIMITED;
-    if ((bytes += nested ? 256 : 64) > kMostBytes ||
+    bytes += nested ? 256 : 64;
+    if (bytes > kMostBytes ||
         Wire::GetTagWireType(tag) == Wire::WIRETYPE_START_GROUP)
       return false;
     if (!nested) {

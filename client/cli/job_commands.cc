@@ -13,6 +13,7 @@
 #include "client/cli/report.h"
 #include "client/cli/vary.h"
 #include "client/cpp/job_client.h"
+#include "client/io/files.h"
 
 namespace graphinfo {
 namespace {
@@ -68,11 +69,19 @@ absl::StatusOr<v1::Job> FollowOwn(JobClient& jobs, const std::string& id,
                                                                : job;
 }
 
-absl::Status OutcomeOf(const v1::Job& job) {
+// One that the user can paste.
+std::string CommandFor(const char* action, const v1::Job& job,
+                       const Settings& settings) {
+  return absl::StrCat("graphinfo jobs ", action, " ", job.id(),
+                      settings.server.empty() ? "" : " --server ",
+                      settings.server);
+}
+
+absl::Status OutcomeOf(const v1::Job& job, const Settings& settings) {
   if (job.state() == v1::JOB_STATE_CANCELLED) {
     return absl::CancelledError(absl::StrCat(
         "the job was cancelled after ", job.finished_rows(), " of ", job.rows(),
-        " rows; `graphinfo jobs resume ", job.id(), "` goes on with it"));
+        " rows; `", CommandFor("resume", job, settings), "` goes on with it"));
   }
   return StatusOf(job.failure());
 }
@@ -108,14 +117,21 @@ absl::Status WriteCsv(JobClient& jobs, const v1::ReadResultsRequest& request,
                      : absl::UnavailableError("cannot write to " + name);
 }
 
-absl::Status SaveTables(JobClient& jobs, const std::string& id,
+absl::Status SaveTables(JobClient& jobs, v1::Job job,
                         const std::filesystem::path& folder) {
   for (const bool summary : {false, true}) {
     const auto path = folder / (summary ? "summary.csv" : "results.csv");
     std::ofstream file(path, std::ios::binary);
-    RETURN_IF_ERROR(WriteCsv(jobs, TableOf(id, summary), file, path));
+    RETURN_IF_ERROR(WriteCsv(jobs, TableOf(job.id(), summary), file, path));
   }
-  return absl::OkStatus();
+  // For plots, which have room for far fewer rows.
+  ASSIGN_OR_RETURN(v1::Table summary,
+                   ReadTable(jobs, TableOf(job.id(), true), 100'000));
+  ASSIGN_OR_RETURN(const std::string job_json, Json(job));
+  ASSIGN_OR_RETURN(const std::string summary_json, Json(summary));
+  return WriteFile(folder / "run.json",
+                   {R"({"format": 1, "job": )", job_json, R"(, "summary": )",
+                    summary_json, "}\n"});
 }
 
 // The summary has no room for rows' warnings and errors, so one of each kind
@@ -149,13 +165,13 @@ absl::Status PresentSweep(JobClient& jobs, v1::Job& job,
                           const Settings& settings) {
   RETURN_IF_ERROR(MentionTrouble(jobs, job));
   if (!settings.output.empty())
-    RETURN_IF_ERROR(SaveTables(jobs, job.id(), settings.output));
+    RETURN_IF_ERROR(SaveTables(jobs, job, settings.output));
   if (settings.json) return Show<v1::Job>(job, settings, JobReport);
   ASSIGN_OR_RETURN(const v1::Table summary,
                    ReadTable(jobs, TableOf(job.id(), true), 10'000));
-  return Print(absl::StrCat("\n", SummaryReport(job, summary), "\nAll  ",
-                            job.rows(), " rows: graphinfo jobs results ",
-                            job.id(), "\n"));
+  return Print(
+      absl::StrCat("\n", SummaryReport(job, summary), "\nAll ", job.rows(),
+                   " rows: ", CommandFor("results", job, settings), "\n"));
 }
 
 absl::Status PresentRow(JobClient& jobs, const Settings& settings,
@@ -181,8 +197,7 @@ absl::Status Results(JobClient& jobs, const Settings& settings,
     std::cerr << "warning: only " << state.finished_rows() << " of "
               << state.rows() << " rows are finished\n";
   }
-  if (!settings.output.empty())
-    return SaveTables(jobs, job.id, settings.output);
+  if (!settings.output.empty()) return SaveTables(jobs, state, settings.output);
   v1::ReadResultsRequest request = TableOf(job.id, job.summary);
   request.set_timings(job.timings);
   if (!settings.json)
@@ -199,7 +214,7 @@ absl::Status Wait(JobClient& jobs, const Settings& settings,
   if (absl::IsDeadlineExceeded(ended.status()))
     return absl::DeadlineExceededError("the job goes on, past the --timeout");
   RETURN_IF_ERROR(Show(ended, settings, JobReport));
-  return OutcomeOf(*ended);
+  return OutcomeOf(*ended, settings);
 }
 
 template <auto Member>
@@ -252,7 +267,7 @@ absl::Status SubmitMethod(const pb::MethodDescriptor& method,
                          [](const v1::Job& own) { return own.id() + "\n"; });
   }
   ASSIGN_OR_RETURN(v1::Job ended, FollowOwn(*jobs, submitted.id(), limits));
-  RETURN_IF_ERROR(OutcomeOf(ended));
+  RETURN_IF_ERROR(OutcomeOf(ended, settings));
   return PresentSweep(*jobs, ended, settings);
 }
 

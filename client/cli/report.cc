@@ -13,6 +13,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "client/cli/text_tables.h"
+#include "graphinfo/v1/dependence.pb.h"
 #include "graphinfo/v1/training.pb.h"
 #include "proto/arrays.h"
 #include "proto/fields.h"
@@ -224,9 +225,48 @@ void AddFields(const pb::Message& message, const std::string& indent,
   }
 }
 
+// The most telling first, since the arrays are in the order of the columns.
+std::string RankingReport(const v1::RankFeaturesResponse& response) {
+  constexpr size_t kShownFeatures = 40;
+  const auto numbers = [](const v1::Array& array) {
+    return ToDoubles(array).value_or(std::vector<double>());
+  };
+  const std::vector<double> ranking = numbers(response.ranking());
+  const std::vector<double> values = numbers(response.values());
+  const std::vector<double> intervals = numbers(response.intervals());
+  const std::vector<double> p_values = numbers(response.p_values());
+  Lines lines = {{"feature", "value", "lower", "upper", "p_value"}};
+  lines[0].resize(p_values.empty() ? 4 : 5);
+  for (size_t rank = 0; rank < std::min(ranking.size(), kShownFeatures);
+       ++rank) {
+    const auto j = static_cast<size_t>(ranking[rank]);
+    auto& line = lines.emplace_back();
+    line.push_back(response.ranked_names().empty()
+                       ? absl::StrCat("column ", j)
+                       : response.ranked_names(static_cast<int>(rank)));
+    const auto add = [&](const std::vector<double>& all, size_t at) {
+      line.push_back(at < all.size() && !std::isnan(all[at])
+                         ? absl::StrFormat("%.3g", all[at])
+                         : "");
+    };
+    add(values, j);
+    add(intervals, 2 * j);
+    add(intervals, 2 * j + 1);
+    add(p_values, j);
+  }
+  if (ranking.size() > kShownFeatures)
+    lines.push_back({absl::StrCat("... of ", ranking.size())});
+  return absl::StrCat(Aligned(lines), "\n",
+                      ProvenanceText(response.provenance()));
+}
+
 }  // namespace
 
 std::string Report(const pb::Message& response) {
+  if (const auto* ranked =
+          dynamic_cast<const v1::RankFeaturesResponse*>(&response);
+      ranked != nullptr && ranked->ranking().has_raw())
+    return RankingReport(*ranked);
   std::string out;
   AddFields(response, "", out);
   return out;

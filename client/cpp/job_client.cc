@@ -97,7 +97,7 @@ class RemoteJobs : public JobClient {
       const auto reader = jobs_->Watch(rpc.context(), NameOf(id));
       v1::Job job;
       while (reader->Read(&job)) on_change(job);
-      const absl::Status status = connection_->FromGrpc(reader->Finish());
+      absl::Status status = connection_->FromGrpc(reader->Finish());
       if (HasEnded(job)) return job;
       if (!job.id().empty()) give_up = absl::Now() + kPatience;
       const bool lost =

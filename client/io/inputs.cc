@@ -1,9 +1,10 @@
 #include "client/io/inputs.h"
 
 #include <algorithm>
+#include <cmath>
+#include <cstdlib>
 #include <filesystem>
 #include <map>
-
 #include <utility>
 
 #include "absl/strings/str_join.h"
@@ -295,6 +296,29 @@ void DropMissing(std::span<LoadedInput> loaded, bool paired) {
   }
 }
 
+// Without a node, the graph would be another.
+absl::Status CheckEveryNodeIsWhole(const NamedSource& input,
+                                   const v1::Array& array) {
+  if (input.labels || input.field == "labels") return absl::OkStatus();
+  ASSIGN_OR_RETURN(const std::vector<double> values, ToDoubles(array));
+  const auto gap = std::ranges::find_if(
+      values, [](double value) { return std::isnan(value); });
+  if (gap == values.end()) return absl::OkStatus();
+  const int width = static_cast<int>(values.size() / array.shape(0));
+  const auto [row, column] = std::div(gap - values.begin(), ptrdiff_t{width});
+  const std::vector<std::string> names(array.column_names().begin(),
+                                       array.column_names().end());
+  return Invalid(
+      input.field, ": ",
+      array.row_names().empty()
+          ? absl::StrCat("row ", row, " (counting from 0)")
+          : absl::StrCat("node \"", array.row_names(static_cast<int>(row)),
+                         "\""),
+      " has no value in column ", ColumnLabel(names, column),
+      "; --drop-missing takes no node out of a graph, so fill it in or choose "
+      "other columns");
+}
+
 }  // namespace
 
 absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
@@ -353,6 +377,10 @@ absl::StatusOr<std::vector<LoadedInput>> LoadInputs(
       order.targets[c]->array = std::move(arrays[c]);
   }
   if (options.drop_missing && !per_node) DropMissing(loaded, options.paired);
+  for (size_t i = 0; options.drop_missing && i < inputs.size(); ++i) {
+    if (inputs[i].per_node)
+      RETURN_IF_ERROR(CheckEveryNodeIsWhole(inputs[i], loaded[i].array));
+  }
   for (LoadedInput& input : loaded)
     input.summary.insert(0, SizeOf(input.array));
   return loaded;

@@ -29,6 +29,10 @@ bool MayBeIds(const v1::Array& column, bool unnamed) {
          });
 }
 
+bool HoldsCategories(ColumnKind kind) {
+  return kind == ColumnKind::kText || kind == ColumnKind::kTruths;
+}
+
 // Puts single columns side by side.
 absl::StatusOr<v1::Array> Join(std::span<const v1::Array> parts,
                                const ColumnChoice& choice,
@@ -45,8 +49,7 @@ absl::StatusOr<v1::Array> Join(std::span<const v1::Array> parts,
   v1::Array array = MakeArray(table);
   for (int c = 0; const size_t column : choice.columns) {
     if (!layout.names.empty()) array.add_column_names(layout.names[column]);
-    if (layout.kinds[column] == ColumnKind::kText)
-      array.add_category_columns(c);
+    if (HoldsCategories(layout.kinds[column])) array.add_category_columns(c);
     ++c;
   }
   return array;
@@ -103,7 +106,7 @@ absl::StatusOr<std::vector<v1::Array>> NodeColumns::Read(
     Table& table, std::span<const ColumnChoice> choices) const {
   const TableLayout& layout = table.layout();
   const auto is_text = [&](size_t j) {
-    return layout.kinds[j] == ColumnKind::kText;
+    return HoldsCategories(layout.kinds[j]);
   };
   const auto mixed = [&](const ColumnChoice& choice) {
     return choice.categories && std::ranges::any_of(choice.columns, is_text);

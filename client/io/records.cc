@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 
 namespace graphinfo {
 namespace {
@@ -210,6 +211,13 @@ std::optional<double> ParseNumber(std::string_view field, char decimal) {
     plain += c == decimal ? '.' : exponent ? 'e' : c;
   }
   return ParsePlain(plain);
+}
+
+std::optional<double> ParseTruth(std::string_view field) {
+  const absl::string_view word(field.data(), field.size());
+  if (absl::EqualsIgnoreCase(word, "true")) return 1;
+  if (absl::EqualsIgnoreCase(word, "false")) return 0;
+  return std::nullopt;
 }
 
 bool IsCellError(std::string_view field) {

@@ -46,6 +46,9 @@ bool IsCellError(std::string_view field);
 // A finite number that is the whole field, with `decimal` as its point.
 std::optional<double> ParseNumber(std::string_view field, char decimal = '.');
 
+// 1 for "true" and 0 for "false", in any case.
+std::optional<double> ParseTruth(std::string_view field);
+
 // Whether the field is empty or a mark such as NA or NaN.
 bool IsMissing(std::string_view field);
 

@@ -155,10 +155,14 @@ class PieceParser {
                        ", in a column that was empty until then");
     }
     for (const size_t j : choice.columns) {
+      const bool truths = layout_.kinds[j] == ColumnKind::kTruths;
       const std::optional<double> value =
-          ParseNumber(row.fields[j], layout_.decimal);
+          truths ? ParseTruth(row.fields[j])
+                 : ParseNumber(row.fields[j], layout_.decimal);
       if (!value &&
           (missing_ == Missing::kRefuse || !IsMissing(row.fields[j]))) {
+        if (truths)
+          return BadCell(row, choice, j, ", in a column of True and False");
         return BadCell(
             row, choice, j,
             absl::StrCat(
@@ -256,11 +260,16 @@ std::string ColumnLabel(std::span<const std::string> names, size_t column) {
 
 absl::StatusOr<std::vector<size_t>> FindColumns(
     const std::string& list, std::span<const std::string> names, size_t width) {
-  // A name may hold commas.
-  std::vector<std::string> words = {list};
-  if (std::ranges::count(names, list) == 0) words = absl::StrSplit(list, ',');
+  const std::vector<std::string> parts = absl::StrSplit(list, ',');
   std::vector<size_t> columns;
-  for (const std::string& word : words) {
+  for (auto first = parts.begin(); first != parts.end();) {
+    // A name may hold commas, so the longest wins.
+    auto end = parts.end();
+    while (end - first > 1 &&
+           !std::ranges::contains(names, absl::StrJoin(first, end, ",")))
+      --end;
+    const std::string word = absl::StrJoin(first, end, ",");
+    first = end;
     const auto matches = std::ranges::count(names, word);
     if (matches > 1)
       return Invalid("has ", matches, " columns named \"", word,

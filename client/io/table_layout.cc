@@ -264,6 +264,10 @@ ColumnKind KindOf(Records rows, size_t column,
                                   return IsWord(field) || IsMissing(field);
                                 }) &&
                     !AllInColumn(rows, column, IsMissing);
+  if (text && AllInColumn(rows, column, [](const std::string& field) {
+        return ParseTruth(field) || IsMissing(field);
+      }))
+    return ColumnKind::kTruths;
   return text || codes ? ColumnKind::kText : ColumnKind::kNumbers;
 }
 

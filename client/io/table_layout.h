@@ -12,6 +12,7 @@ namespace graphinfo {
 
 enum class ColumnKind {
   kNumbers,  // Or meant to be: a cell that is not is an error.
+  kTruths,   // True and False, which are 1 and 0 where numbers are wanted.
   kText,
   kIndex,  // Row names or numbers.
   kBlank,  // As after a delimiter at the end of each line.

@@ -52,8 +52,9 @@ std::vector<uint32_t> RandomStream::Choose(size_t count, size_t limit) {
   return chosen;
 }
 
-// Philox4x64-10 (Salmon, Moraes, Dror and Shaw 2011).
-void RandomStream::Refill() {
+// Philox4x64-10 (Salmon, Moraes, Dror and Shaw 2011). Inlined, it would have
+// each draw work out the round keys.
+[[gnu::noinline]] void RandomStream::Refill() {
   using Wide = unsigned __int128;
   block_ = {counter_++, index_, 0, 0};
 #pragma GCC unroll 10

@@ -49,8 +49,10 @@ class Pair {
       const double width =
           std::min(a_.widths[first[i]] - used_a, b_.widths[second[j]] - used_b);
       pieces.push_back({first[i], second[j], width});
-      if ((used_a += width) > a_.widths[first[i]] - 1e-13) used_a = 0, ++i;
-      if ((used_b += width) > b_.widths[second[j]] - 1e-13) used_b = 0, ++j;
+      used_a += width;
+      used_b += width;
+      if (used_a > a_.widths[first[i]] - 1e-13) used_a = 0, ++i;
+      if (used_b > b_.widths[second[j]] - 1e-13) used_b = 0, ++j;
     }
     return pieces;
   }

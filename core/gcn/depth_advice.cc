@@ -52,9 +52,10 @@ Advice AdviseByAccuracy(Architecture architecture, std::span<const int> depths,
                                 100 * accuracy[peak], nodes, 100 * error)};
   if (peak != best)
     absl::StrAppendFormat(
-        &advice.reason, " Depth %d has %.1f%%%s.", depths[best],
-        100 * accuracy[best],
-        gcn ? ", and a trained layer should earn more" : " for less work");
+        &advice.reason, " Depth %d is advised, with %.1f%%, since %s.",
+        depths[best], 100 * accuracy[best],
+        gcn ? "each trained layer has weights to fit, unlike the probe"
+            : "it is less work");
   if (depths[best] == 0 && accuracy[peak] < accuracy[best] + 2 * error + point)
     advice.reason += " Averaging over neighbours does not help these labels.";
   if (best + 1 == depths.size() && best > 0)

@@ -17,6 +17,12 @@ namespace {
 // OpenBLAS would make a buffer for each. This is set before any thread starts.
 const unsigned kThreads = [] {
   setenv("OMP_NUM_THREADS", "1", 0);
+#ifdef __x86_64__
+  // OpenBLAS 0.3.21 goes by model, so it would pass over AVX-512 on newer CPUs.
+  __builtin_cpu_init();
+  if (__builtin_cpu_supports("x86-64-v4"))
+    setenv("OPENBLAS_CORETYPE", "SkylakeX", 0);
+#endif
   const char* text = std::getenv("OMP_NUM_THREADS");
   const unsigned asked = text == nullptr ? 0 : std::atoi(text);
   return std::min(asked - 1, std::thread::hardware_concurrency() - 1) + 1;

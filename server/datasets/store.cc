@@ -36,7 +36,7 @@ struct Header {
 static_assert(sizeof(Header) == 64);
 
 absl::StatusOr<ArrayView> Parse(std::string_view file) {
-  const absl::Status damaged =
+  absl::Status damaged =
       absl::DataLossError("the stored file is damaged; upload it again");
   if (file.size() < sizeof(Header) || !file.starts_with(kMagic)) return damaged;
   Header header;

@@ -150,6 +150,13 @@ TableReader::TableReader(JobStore& store, StoredJob job, Sweep sweep,
       response_(NewMessage(sweep_.method().descriptor->output_type())) {
   const pb::Descriptor& type = *response_->GetDescriptor();
   FindResults(type, {}, "");
+  // Clients show a summary's first field, and settings must not be chosen by
+  // the test.
+  if (options_.summary()) {
+    std::ranges::stable_partition(results_, [](const Result& result) {
+      return result.name.starts_with("validation_");
+    });
+  }
   if (options_.timings()) {
     results_.push_back({"compute_seconds",
                         FindField(type, "provenance.compute_seconds").value(),

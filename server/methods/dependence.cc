@@ -117,6 +117,7 @@ absl::StatusOr<v1::RankFeaturesResponse> RunRankFeatures(
                                 question.options, call.context()));
   const auto each = [&](auto part) {
     std::vector<double> values;
+    values.reserve(result.estimates.size());
     for (const DependenceEstimate& estimate : result.estimates)
       values.push_back(std::optional<double>(estimate.*part).value_or(NAN));
     return call.Write<double>(values);

@@ -132,3 +132,9 @@ def test_fits_do_not_depend_on_the_threads(client):
     with graphinfo.local(threads=1) as single:
         first, second = (own.fit_block_model(graph) for own in (client, single))
     np.testing.assert_array_equal(first.memberships, second.memberships)
+
+
+def test_an_array_of_the_nodes_keeps_their_names(client):
+    fit = client.fit_block_model(nx.les_miserables_graph())
+    assert fit.to_frame("assignments").equals(fit.to_frame()[["assignments"]])
+    assert "Valjean" in fit.to_frame("assignments").index

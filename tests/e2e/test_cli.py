@@ -2,10 +2,12 @@ import os
 import subprocess
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import ROOT
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
+from sklearn.metrics import mutual_info_score
 
 CANCER = ROOT / "data" / "cancer.csv"
 
@@ -132,3 +134,40 @@ def test_too_little_memory_for_linear_algebra_is_an_error_and_no_hang():
         timeout=30,
     )
     assert "ran out of memory" in run.stderr
+
+
+@pytest.fixture
+def patients(cli):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"Dose, mg": rng.normal(size=400), "smoker": rng.random(400) < 0.4})
+    table["ill"] = table["smoker"] ^ (rng.random(400) < 0.1)
+    table.to_csv(cli.folder / "patients.csv", index=False)
+    return table
+
+
+@pytest.mark.parametrize("spell", [str, str.upper, str.lower])
+def test_true_and_false_are_one_and_zero(cli, patients, spell):
+    patients.astype({"smoker": int}).to_csv(cli.folder / "numbers.csv", index=False)
+    patients["smoker"] = patients["smoker"].map(str).map(spell)
+    patients.to_csv(cli.folder / "words.csv", index=False)
+    words, numbers = (
+        cli.json("bayes-error", "--x", name, "--labels", f"{name}:ill")
+        for name in ("words.csv", "numbers.csv")
+    )
+    assert words["value"] == numbers["value"] == pytest.approx(0.1, abs=0.04)
+    assert words["classes"] == ["False", "True"]
+
+
+def test_the_ranking_has_each_value_beside_its_name(cli, patients):
+    command = "rank-features", "--x", "patients.csv:Dose, mg,smoker", "--labels", "patients.csv:ill"
+    first, second = cli(*command).stdout.split("\n\n")[1].splitlines()[1:]
+    expected = mutual_info_score(patients["smoker"], patients["ill"])
+    assert first.startswith("smoker") and second.startswith("Dose, mg")
+    assert float(first.split()[1]) == pytest.approx(expected, abs=0.02)
+
+
+def test_drop_missing_says_why_it_leaves_a_node(cli):
+    (cli.folder / "nodes.csv").write_text("id,age\na,30\nb,\nc,41\n")
+    (cli.folder / "edges.csv").write_text("source,target\na,b\nb,c\n")
+    fit = "goodness-of-fit", "--graph", "edges.csv", "--node-covariates", "nodes.csv"
+    assert 'node "b" has no value in column "age"' in cli.error(*fit, "--drop-missing")

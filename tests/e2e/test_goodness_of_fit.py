@@ -61,7 +61,7 @@ def test_without_a_residual_it_is_logistic_regression(client):
     y, x, _, _ = simulate(0, 200, directed=True)
     r = client.goodness_of_fit(y, x)
     pairs = ~np.eye(200, dtype=bool)
-    fit = LogisticRegression(C=np.inf, tol=1e-9).fit(x[pairs], y[pairs])
+    fit = LogisticRegression(alpha=0, tol=1e-9).fit(x[pairs], y[pairs])
     np.testing.assert_allclose(
         [*r.coefficients, r.intercept], [*fit.coef_[0], *fit.intercept_], 5e-3
     )
@@ -131,3 +131,13 @@ def test_a_faulty_pair_is_named(client, change, message):
         client.goodness_of_fit(
             list(nx.path_graph("abcde").edges), change(pairs.assign(x=range(10)))
         )
+
+
+def test_categories_may_come_in_a_dict(client):
+    club = nx.Graph(nx.karate_club_graph().edges)
+    sides = nx.get_node_attributes(nx.karate_club_graph(), "club")
+    by_dict, by_series = (
+        client.goodness_of_fit(club, node_covariates=given, max_blocks=2)
+        for given in (sides, pd.Series(sides).rename_axis("node"))
+    )
+    np.testing.assert_allclose(by_dict.coefficients, by_series.coefficients)

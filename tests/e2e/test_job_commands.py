@@ -6,11 +6,14 @@ import os
 import pty
 import signal
 import subprocess
+import sys
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT
+from graphinfo.saved import load
 from sweeps import until
 
 WINE = ROOT / "data/wine.csv"
@@ -131,3 +134,18 @@ def test_datasets_are_listed_and_deleted(cli, server):
     assert f"{stored}  7 by 2" in cli("datasets", "list", "--server", server.address).stdout
     cli("datasets", "delete", stored, "--server", server.address)
     assert cli.json("datasets", "list", "--server", server.address)["datasets"] == []
+
+
+def test_a_training_sweep_shows_and_draws_the_validation_score(cli, server):
+    club = nx.karate_club_graph()
+    nx.to_pandas_edgelist(club).to_csv(cli.folder / "edges.csv", index=False)
+    sides = pd.Series(nx.get_node_attributes(club, "club"), name="side").rename_axis("id")
+    sides.to_csv(cli.folder / "sides.csv")
+    sweep = "sweep train-node-classifier --graph edges.csv --labels sides.csv --vary layers=1,2"
+    shown = cli(*sweep.split(), "--repeats=2", "--output=out", "--server", server.address).stdout
+    assert "validation_accuracy" in shown and "test_accuracy" not in shown
+    rows = pd.read_csv(io.StringIO(cli(*shown.split("rows: graphinfo ")[1].split()).stdout))
+    drawn = load(cli.folder / "out").plot().lines[0].get_ydata()
+    assert drawn == pytest.approx(rows.groupby("layers")["validation_accuracy"].mean().to_numpy())
+    plot = [sys.executable, "-m", "graphinfo.plot", "out", "--field=test_accuracy"]
+    assert subprocess.check_output(plot, cwd=cli.folder, text=True) == "out/plot.png\n"

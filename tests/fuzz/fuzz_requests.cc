@@ -55,7 +55,7 @@ class Mutator {
 
  private:
   template <typename List>
-  typename List::value_type Pick(const List& list) {
+  List::value_type Pick(const List& list) {
     return list[Below(list.size())];
   }
 

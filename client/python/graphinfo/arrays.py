@@ -84,9 +84,8 @@ def _from_frame(name: str, frame: Any) -> Table:
     frame = frame.infer_objects()
     for column, dtype in frame.dtypes.items():
         if getattr(dtype, "kind", "O") not in "biuf":
-            raise InvalidInput(
-                f'{name}: column "{column}" holds {dtype}, not numbers; drop it or encode it'
-            )
+            advice = "drop it or encode it" + ", or give classes as labels=" * (name == "y")
+            raise InvalidInput(f'{name}: column "{column}" holds {dtype}, not numbers; {advice}')
     single = all(dtype == np.float32 for dtype in frame.dtypes)
     values = frame.to_numpy(np.float32 if single else np.float64, na_value=np.nan)
     return Table(_sendable(values), list(frame.columns), index=frame.index)

@@ -11,6 +11,8 @@ from .errors import InvalidInput
 
 
 def _index(fields: dict[str, Any], inputs: dict[str, Table], name: str) -> Any:
+    if name in _columns_after(fields, "nodes"):
+        return pd.Index(fields["nodes"], name="node")
     table = inputs.get("queries") or inputs.get("x")
     if table is None or name == "ranking":
         return None
@@ -50,8 +52,9 @@ def _travel_times(fields: dict[str, Any]) -> pd.DataFrame:
     return pd.DataFrame(columns | {name + suffix: t.ravel() for suffix, t in fronts.items()})
 
 
-def _by_step(fields: dict[str, Any], arrays: list[str], step: str) -> pd.DataFrame:
-    """A row for each depth, size, deformation, motif, covariate or node."""
+def _columns_after(fields: dict[str, Any], step: str) -> list[str]:
+    """The arrays with a row for each element of that one."""
+    arrays = [key for key, value in fields.items() if isinstance(value, np.ndarray)]
     others = (
         "degree_profiles",
         "pooled_limit",
@@ -61,11 +64,14 @@ def _by_step(fields: dict[str, Any], arrays: list[str], step: str) -> pd.DataFra
         "edge_probabilities",
         "history",
     )
-    names = takewhile(
-        lambda name: name not in others and "." not in name, arrays[arrays.index(step) + 1 :]
-    )
+    later = arrays[arrays.index(step) + 1 :] if step in arrays else []
+    return list(takewhile(lambda name: name not in others and "." not in name, later))
+
+
+def _by_step(fields: dict[str, Any], step: str) -> pd.DataFrame:
+    """A row for each depth, size, deformation, motif, covariate or node."""
     columns = {}
-    for name in names:
+    for name in _columns_after(fields, step):
         values = fields[name]
         parts: Any = range(values.shape[-1])
         if name == "probabilities" and "classes" in fields:
@@ -89,7 +95,7 @@ def to_frame(fields: dict[str, Any], inputs: dict[str, Table], name: str | None)
         return _travel_times(fields)
     for step in "depths", "sizes", "deformations", "motifs", "covariates", "nodes", "names":
         if step in arrays:
-            return _by_step(fields, arrays, step)
+            return _by_step(fields, step)
     if "graph.edges" in fields:
         return _frame(fields, inputs, "graph.edges")
     if "value" in fields or not arrays:

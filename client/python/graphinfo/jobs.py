@@ -6,13 +6,12 @@ import warnings
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 lazy import pandas as pd
 lazy from matplotlib.axes import Axes
 lazy from tqdm import tqdm
 
 from .errors import GraphinfoError, GraphinfoWarning, ServerUnavailable, TimedOut, from_code
-from .responses import from_response
+from .responses import columns_of, from_response
 from .schema import message, name_of
 lazy from .client import Client
 lazy from .plot import draw_sweep
@@ -166,18 +165,8 @@ class Job:
             text = f"only {status.finished_rows} of {status.rows} rows are finished"
             warnings.warn(text, GraphinfoWarning, stacklevel=3)
         timeout = self._transport.timeout
-        parts = list(self._transport.read("Jobs", "ReadResults", timeout, id=self.id, **options))
-        columns = {}
-        for i, column in enumerate(parts[0].columns):
-            kind = name_of(column, "type")
-            if kind == "text":
-                values = np.array([t for part in parts for t in part.columns[i].texts], object)
-            else:
-                values = np.concatenate([np.array(part.columns[i].numbers[:]) for part in parts])
-                if kind != "real" and not np.isnan(values).any():
-                    values = values.astype(bool if kind == "boolean" else np.int64)
-            columns[column.name] = values
-        return columns
+        parts = self._transport.read("Jobs", "ReadResults", timeout, id=self.id, **options)
+        return columns_of(list(parts))
 
     def to_dataframe(self, *, timings: bool = False) -> pd.DataFrame:
         """A row for each point and repeat that is finished."""

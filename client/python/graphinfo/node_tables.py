@@ -75,7 +75,12 @@ def _code_categories(frame: Any) -> tuple[Any, list[int]]:
 def node_table(name: str, value: Any, classes: bool) -> Table:
     convert = labels if classes else numbers
     if isinstance(value, Mapping):
-        table = convert(name, list(value.values()))
+        rows = list(value.values())
+        if name == "node_covariates" and all(isinstance(row, str) for row in rows):
+            codes = np.unique(rows, return_inverse=True)[1]
+            table = Table(codes.astype(float), category_columns=[0])
+        else:
+            table = convert(name, rows)
         table.row_names = [label_text(node) for node in value]
         return table
     value = as_pandas(value)

@@ -3,6 +3,8 @@
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from . import api
 from .models import Model
 from .results import Fetch, fields_of
@@ -55,3 +57,18 @@ def from_response(response: Any, fetch: Fetch) -> Any:
             value = dict(sorted(value.items())) if form == "map" else list(value)
         values.append(value)
     return result(*values)
+
+
+def columns_of(parts: list[Any]) -> dict[str, Any]:
+    """Of a Table message, which may come in parts."""
+    columns = {}
+    for i, column in enumerate(parts[0].columns):
+        kind = name_of(column, "type")
+        if kind == "text":
+            values = np.array([t for part in parts for t in part.columns[i].texts], object)
+        else:
+            values = np.concatenate([np.array(part.columns[i].numbers[:]) for part in parts])
+            if kind != "real" and not np.isnan(values).any():
+                values = values.astype(bool if kind == "boolean" else np.int64)
+        columns[column.name] = values
+    return columns

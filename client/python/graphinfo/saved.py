@@ -3,18 +3,21 @@
 import csv
 import json
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from google.protobuf.json_format import ParseDict
 from numpy.typing import NDArray
+lazy from matplotlib.axes import Axes
 
 from .arrays import Table, from_message, labels
 from .errors import InvalidInput
-from .responses import from_response
+from .responses import columns_of, from_response
 from .results import Result
 from .schema import message
+lazy from .plot import draw_sweep
 
 FORMAT = 1
 
@@ -34,9 +37,27 @@ def _has_elements(array: Any) -> bool:
     return bool(array.raw or array.values or array.integers or array.strings)
 
 
-def load(folder: Path) -> Result:
+def _url_safe(fields: dict[str, Any]) -> dict[str, Any]:
+    """Protobuf decodes all Base64 as URL-safe, which Python is ceasing to forgive."""
+    if isinstance(fields.get("raw"), str):
+        fields["raw"] = fields["raw"].replace("+", "-").replace("/", "_")
+    return fields
+
+
+@dataclass(frozen=True)
+class SavedSweep:
+    job: Any
+    summary: dict[str, Any]
+
+    def plot(self, field: str | None = None, x: str | None = None, **others: Any) -> Axes:
+        if others:
+            raise InvalidInput(f"{', '.join(others)}: the plot of a sweep takes field and x")
+        return draw_sweep(self.summary, self.job, field, x, None)
+
+
+def load(folder: Path) -> Result | SavedSweep:
     try:
-        run = json.loads((folder / "run.json").read_text("utf-8"))
+        run = json.loads((folder / "run.json").read_text("utf-8"), object_hook=_url_safe)
     except (OSError, ValueError) as error:
         raise InvalidInput(
             f"{folder} is no folder that graphinfo --output wrote: {error}"
@@ -45,6 +66,12 @@ def load(folder: Path) -> Result:
         raise InvalidInput(
             f"{folder} is in format {run.get('format')}; this package reads {FORMAT}"
         )
+    if "job" in run:
+        job, summary = (
+            ParseDict(run[part], message(kind)(), ignore_unknown_fields=True)
+            for part, kind in (("job", "Job"), ("summary", "Table"))
+        )
+        return SavedSweep(job, columns_of([summary]))
     request, response = (
         ParseDict(run[part], message(run["method"] + part.title())(), ignore_unknown_fields=True)
         for part in ("request", "response")

@@ -1,4 +1,4 @@
-"""Draws the result that `graphinfo METHOD --output DIR` saved."""
+"""Draws the result that a method or a sweep saved with `--output DIR`."""
 
 import argparse
 import sys
@@ -16,8 +16,12 @@ def main() -> int:
     parser.add_argument("-o", "--output", type=Path, help="the picture; by default DIR/plot.png")
     parser.add_argument("--columns", help="of a graph's points, the two to draw, as in a,b")
     parser.add_argument("--top", type=int, help="how many ranked features to show")
+    parser.add_argument("--show", help="which of a method's pictures to draw")
+    parser.add_argument("--field", help="of a sweep, the result to draw")
+    parser.add_argument("--x", help="of a sweep, the varied field to draw it against")
     arguments = parser.parse_args()
-    options = {"columns": arguments.columns and arguments.columns.split(","), "top": arguments.top}
+    options = {name: getattr(arguments, name) for name in ("top", "show", "field", "x")}
+    options["columns"] = arguments.columns and arguments.columns.split(",")
     output = arguments.output or arguments.folder / "plot.png"
     plt.switch_backend("agg")
     try:

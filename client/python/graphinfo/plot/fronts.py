@@ -83,11 +83,11 @@ def eikonal(result: Any, ax: Axes, columns: Sequence[Any] = (0, 1), levels: int 
     names = result.inputs["x"].columns if "x" in result.inputs else []
     if triangle:
         ax.plot(*TRIANGLE[[0, 1, 2, 0]].T, color="black", linewidth=0.8)
-        for j, corner in enumerate(TRIANGLE):
+        for j, (x, y) in enumerate(TRIANGLE):
             label = str(names[j]) if names else f"bin {j}"
             ax.annotate(
                 label,
-                tuple(corner),
+                (x, y),
                 (0, 6 if j == 2 else -14),
                 textcoords="offset points",
                 ha="center",
