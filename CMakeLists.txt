@@ -24,6 +24,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${GRAPHINFO_WERROR})
 # Without contraction a distance has the same bits in every kernel.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+add_compile_options(-pthread)  # Everywhere, as precompiled headers need.
 add_compile_options(-Wno-cpp)  # Debian's Abseil includes <ciso646>.
 if(GRAPHINFO_FUZZ)
   add_compile_options(-g -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
@@ -37,6 +38,12 @@ endif()
 
 include(cmake/dependencies.cmake)
 include(cmake/folder.cmake)
+include(cmake/precompiled.cmake)
+
+graphinfo_precompile(service_headers LINKS protobuf::libprotobuf
+  HEADERS <chrono> <filesystem> <map> <mutex> <thread>
+          <absl/container/flat_hash_map.h> <absl/strings/str_format.h>
+          <google/protobuf/map_field_inl.h> <google/protobuf/message.h>)
 
 add_subdirectory(core)
 add_subdirectory(proto)

@@ -10,7 +10,8 @@ graphinfo_folder(client/io
           table_layout.cc text.cc tu_folder.cc word_table.cc
   PUBLIC proto
   PRIVATE absl::str_format Iconv::Iconv pugixml::pugixml ZLIB::ZLIB)
-set_source_files_properties(io/text.cc PROPERTIES COMPILE_OPTIONS -O3)
+set_source_files_properties(io/text.cc PROPERTIES COMPILE_OPTIONS -O3
+  SKIP_PRECOMPILE_HEADERS ON)
 
 graphinfo_folder(client/cli
   SOURCES commands.cc flags.cc job_commands.cc job_report.cc output.cc report.cc

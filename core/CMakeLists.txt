@@ -1,4 +1,5 @@
 add_compile_options($<$<CONFIG:Release>:-O3>)
+graphinfo_precompile(core_headers)
 
 graphinfo_folder(core/base
   SOURCES buffer.cc checks.cc columns.cc context.cc order.cc

@@ -25,6 +25,7 @@ add_custom_command(
 add_library(messages STATIC ${messages})
 target_include_directories(messages SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
 target_link_libraries(messages PUBLIC protobuf::libprotobuf)
+graphinfo_use_precompiled(messages)
 
 add_library(stubs STATIC ${stubs})
 target_link_libraries(stubs PUBLIC messages gRPC::grpc++)

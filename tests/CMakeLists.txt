@@ -2,6 +2,7 @@ find_package(GTest CONFIG REQUIRED)
 
 # Optimising test code further costs more time than it saves.
 add_compile_options(-O1)
+graphinfo_precompile(test_headers HEADERS <gmock/gmock.h> LINKS GTest::gmock)
 
 # A few programs, so that a change relinks little and they run side by side.
 function(graphinfo_test name)
@@ -9,6 +10,7 @@ function(graphinfo_test name)
   add_executable(${name} ${arg_SOURCES})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE ${arg_LINKS} GTest::gmock_main)
+  graphinfo_use_precompiled(${name})
   set_target_properties(${name} PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)

@@ -33,6 +33,10 @@ double RandomStream::Normal() {
   return boost::random::normal_distribution<double>()(engine);
 }
 
+[[gnu::flatten]] void RandomStream::Normals(std::span<double> values) {
+  for (double& value : values) value = Normal();
+}
+
 double RandomStream::LogGamma(double shape) {
   Engine engine{*this};
   const double larger =

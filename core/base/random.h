@@ -33,6 +33,8 @@ class RandomStream {
                                64);
   }
   double Normal();
+  // The same numbers as a call for each, sooner.
+  void Normals(std::span<double> values);
   // The log of a gamma variable, since a small shape would underflow it.
   double LogGamma(double shape);
   // `count` distinct numbers below `limit`, in random order.

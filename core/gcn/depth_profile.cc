@@ -187,7 +187,7 @@ absl::StatusOr<Smoothness> Smoother::Measure() const {
     for (size_t i = begin; i < end; ++i) AddNode(i, inverse_lengths, own);
     parts[begin / grain] = std::move(own);
   }));
-  const auto sum = [&](double Totals::*field) {
+  const auto sum = [&](double Totals::* field) {
     double total = 0;
     for (const Totals& part : parts) total += part.*field;
     return total;

@@ -130,9 +130,8 @@ absl::StatusOr<std::optional<PopulationLimit>> Population::Limit(
     for (size_t b = 0; b < m; ++b) kernel(a, b) *= w[a] * w[b];
   }));
   const auto multiply = [&](const double* x, double* y) {
-    return context.ParallelEach(m, m / 8, [&](size_t a) {
-      y[a] = Dot({kernel.row(a), m}, {x, m});
-    });
+    return context.ParallelEach(
+        m, m / 8, [&](size_t a) { y[a] = Dot({kernel.row(a), m}, {x, m}); });
   };
   ASSIGN_OR_RETURN(const Walk walk, Walk::Make(multiply, m));
   const double mean =

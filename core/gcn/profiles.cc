@@ -28,7 +28,7 @@ Profile::Profile(std::span<const double> values,
   for (size_t i = 0; i < values.size(); ++i)
     steps_.push_back({values[i], weights[i]});
   std::ranges::stable_sort(steps_, {}, &Step::value);
-  for (double end = 0; Step & step : steps_) step.end = end += step.end;
+  for (double end = 0; Step& step : steps_) step.end = end += step.end;
 }
 
 double Profile::Distance(const Profile& other) const {

@@ -23,12 +23,18 @@ double WeightOf(const EdgeList& edges, size_t e) {
   return edges.weights.empty() ? 1 : edges.weights[e];
 }
 
-// What one pass over a list tells of its ways.
+// What a list tells of its ways, without being sorted.
 struct Ways {
   explicit Ways(const EdgeList& edges) {
-    std::array<size_t, 2> counts{};
-    uint64_t balance = 0;
+    size_t up = 0;
+    size_t down = 0;
     for (size_t e = 0; e < edges.ends.size() / 2; ++e) {
+      const bool counts = WeightOf(edges, e) != 0;
+      up += counts && edges.ends[2 * e] < edges.ends[2 * e + 1] ? 1 : 0;
+      down += counts && edges.ends[2 * e] > edges.ends[2 * e + 1] ? 1 : 0;
+    }
+    uint64_t balance = 0;
+    for (size_t e = 0; up == down && e < edges.ends.size() / 2; ++e) {
       const uint64_t source = edges.ends[2 * e];
       const uint64_t target = edges.ends[2 * e + 1];
       const double weight = WeightOf(edges, e);
@@ -37,10 +43,9 @@ struct Ways {
           Scramble(std::min(source, target) << 32 | std::max(source, target)) +
           std::bit_cast<uint64_t>(weight));
       balance += source < target ? mark : -mark;
-      ++counts[source < target ? 0 : 1];
     }
-    triangular = counts[0] == 0 || counts[1] == 0;
-    symmetric = counts[0] == counts[1] && balance == 0;
+    triangular = up == 0 || down == 0;
+    symmetric = up == down && balance == 0;
   }
 
   bool triangular;

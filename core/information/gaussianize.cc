@@ -66,9 +66,9 @@ absl::StatusOr<Matrix<double>> ScoreColumns(
                    ScoresOfRanks(x.size(), context));
   Matrix<double> points(x.size(), x.dimensions());
   for (size_t j = 0; j < x.dimensions(); ++j) {
-    ASSIGN_OR_RETURN(const Buffer<uint32_t> order,
-                     AscendingOrder(
-                         x.size(), [&](size_t i) { return x(i, j); }, context));
+    ASSIGN_OR_RETURN(
+        const Buffer<uint32_t> order,
+        AscendingOrder(x.size(), [&](size_t i) { return x(i, j); }, context));
     RETURN_IF_ERROR(visit(j, order));
     RETURN_IF_ERROR(context.ParallelEach(x.size(), 1, [&](size_t rank) {
       points(order[rank], j) = scores[rank];
@@ -81,9 +81,9 @@ absl::StatusOr<Mapped> MapMargins(const Points& x, const Context& context) {
   Mapped mapped{{}, 0, 3.0 * static_cast<double>(x.dimensions())};
   const auto add_entropy =
       [&](size_t j, std::span<const uint32_t> order) -> absl::Status {
-    ASSIGN_OR_RETURN(const double entropy,
-                     SpacingEntropy(
-                         order, [&](size_t i) { return x(i, j); }, context));
+    ASSIGN_OR_RETURN(
+        const double entropy,
+        SpacingEntropy(order, [&](size_t i) { return x(i, j); }, context));
     mapped.log_volume += entropy - kNormalEntropy;
     return absl::OkStatus();
   };
@@ -265,9 +265,9 @@ absl::StatusOr<Mapped> CoarseMargins(const Points& x, const Context& context) {
                           static_cast<double>(n));
   };
   for (size_t j = 0; j < x.dimensions(); ++j) {
-    ASSIGN_OR_RETURN(const Buffer<uint32_t> order,
-                     AscendingOrder(
-                         n, [&](size_t i) { return x(i, j); }, context));
+    ASSIGN_OR_RETURN(
+        const Buffer<uint32_t> order,
+        AscendingOrder(n, [&](size_t i) { return x(i, j); }, context));
     std::vector<double> volumes(knots.size() - 1);
     RETURN_IF_ERROR(context.ParallelFor(
         volumes.size(), n < Context::kLightGrain ? n : 1,

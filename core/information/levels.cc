@@ -100,9 +100,9 @@ double Levels::Spread() const {
 absl::StatusOr<Levels> FindLevels(const Points& x, size_t column,
                                   const Context& context) {
   const size_t n = x.size();
-  ASSIGN_OR_RETURN(const Buffer<uint32_t> order,
-                   AscendingOrder(
-                       n, [&](size_t i) { return x(i, column); }, context));
+  ASSIGN_OR_RETURN(
+      const Buffer<uint32_t> order,
+      AscendingOrder(n, [&](size_t i) { return x(i, column); }, context));
   Levels levels{{}, {}, Buffer<uint32_t>(n)};
   levels.values.reserve(n);
   levels.counts.reserve(n);

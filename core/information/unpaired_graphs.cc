@@ -71,9 +71,9 @@ absl::StatusOr<Matrix<double>> Copula(const Points& table,
   Matrix<double> ranks(n, table.dimensions());
   for (size_t j = 0; j < table.dimensions(); ++j) {
     // Rows are in random order, so equal classes rank at random.
-    ASSIGN_OR_RETURN(const Buffer<uint32_t> order,
-                     AscendingOrder(
-                         n, [&](size_t i) { return table(i, j); }, context));
+    ASSIGN_OR_RETURN(
+        const Buffer<uint32_t> order,
+        AscendingOrder(n, [&](size_t i) { return table(i, j); }, context));
     RETURN_IF_ERROR(context.ParallelEach(n, 1, [&](size_t rank) {
       ranks(order[rank], j) = static_cast<double>(rank);
     }));

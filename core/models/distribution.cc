@@ -52,7 +52,9 @@ class EvenSource {
   double Uniform() {
     return used_ < point_.size() ? point_[used_++] + offset_ : rest_.Uniform();
   }
-  double Normal() { return NormalQuantile(Uniform()); }
+  void Normals(std::span<double> values) {
+    for (double& value : values) value = NormalQuantile(Uniform());
+  }
   double LogGamma(double shape) {
     return std::log(ChiSquareQuantile(2 * shape, Uniform()) / 2 + 1e-300);
   }
@@ -143,29 +145,30 @@ absl::Status Distribution::SetRoot() {
 }
 
 template <typename Source>
-void Distribution::DrawStandard(Source& random, double* row) const {
+double Distribution::DrawIndependent(Source& random, double* row) const {
   const std::span values(row, dimensions_);
   if (options_.family == Family::kUniform) {
     for (double& value : values) value = random.Uniform();
-    return;
+    return 1;
   }
-  double divisor = 1;
   if (options_.family == Family::kDirichlet) {
     for (size_t j = 0; j < dimensions_; ++j)
       row[j] = random.LogGamma(options_.concentration[j]);
     const double top = std::ranges::max(values);
     for (double& value : values) value = std::exp(value - top);
-    divisor = Total(values);
-  } else {
-    for (double& value : values) value = random.Normal();
-    for (size_t j = root_.rows(); j-- > 0;)
-      row[j] = std::inner_product(row, row + j + 1, root_.row(j), 0.0);
-    if (options_.family == Family::kStudentT)
-      divisor = std::exp(random.LogGamma(options_.degrees / 2) / 2) *
-                std::sqrt(2 / options_.degrees);
+    return Total(values);
   }
+  random.Normals(values);
+  if (options_.family == Family::kGaussian) return 1;
+  return std::exp(random.LogGamma(options_.degrees / 2) / 2) *
+         std::sqrt(2 / options_.degrees);
+}
+
+void Distribution::Couple(double divisor, double* row) const {
+  for (size_t j = root_.rows(); j-- > 0;)
+    row[j] = std::inner_product(row, row + j + 1, root_.row(j), 0.0);
   if (divisor == 1) return;
-  for (double& value : values) value /= divisor;
+  for (double& value : std::span(row, dimensions_)) value /= divisor;
 }
 
 absl::StatusOr<Distribution::Sample> Distribution::Draw(
@@ -181,16 +184,20 @@ absl::StatusOr<Distribution::Sample> Distribution::Draw(
       rows, Context::RowGrain(d * (4 + root_.rows() / 16)),
       [&](size_t begin, size_t end) {
         RandomStream random(seed, stream, begin);
+        std::vector<double> divisors(end - begin);
         for (size_t i = begin; i < end; ++i) {
           const size_t part =
               std::lower_bound(running.begin(), running.end() - 1,
                                random.Uniform()) -
               running.begin();
           sample.parts[i] = static_cast<int32_t>(part);
-          double* row = sample.points.row(i);
-          DrawStandard(random, row);
-          Place(part, row);
+          divisors[i - begin] = DrawIndependent(random, sample.points.row(i));
         }
+        // In passes, since a vector load of numbers just stored stalls.
+        for (size_t i = begin; i < end; ++i)
+          Couple(divisors[i - begin], sample.points.row(i));
+        for (size_t i = begin; i < end; ++i)
+          Place(sample.parts[i], sample.points.row(i));
       }));
   return sample;
 }
@@ -211,7 +218,7 @@ Distribution::Sample Distribution::Even(size_t count,
   EvenSource source(dimensions_ + 1, each);
   for (size_t i = 0; i < each; ++i, source.NextPoint()) {
     double* first = sample.points.row(i * parts());
-    DrawStandard(source, first);
+    Couple(DrawIndependent(source, first), first);
     for (size_t part = parts(); part-- > 0;) {
       double* row = sample.points.row(i * parts() + part);
       if (part > 0) std::copy_n(first, dimensions_, row);

@@ -84,9 +84,11 @@ class Distribution {
  private:
   absl::Status SetParts();
   absl::Status SetRoot();
-  // `Source` gives variables as RandomStream does.
+  // The three steps to a row. The first returns the divisor for the second, and
+  // its `Source` gives variables as RandomStream does.
   template <typename Source>
-  void DrawStandard(Source& random, double* row) const;
+  double DrawIndependent(Source& random, double* row) const;
+  void Couple(double divisor, double* row) const;
   void Place(size_t part, double* row) const;
   double StandardEntropy(size_t begin, size_t end) const;
   void AddTruthsOfTwoGaussians(Truths& truths) const;

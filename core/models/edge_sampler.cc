@@ -88,7 +88,7 @@ struct BlockOrder {
   BlockOrder(const Nodes& nodes, size_t count)
       : node_at(nodes.size()), blocks(count) {
     for (const int32_t block : nodes.blocks) ++blocks[block].end;
-    for (size_t next = 0; Run & block : blocks) {
+    for (size_t next = 0; Run& block : blocks) {
       block.begin = next;
       next += std::exchange(block.end, next);
     }

@@ -175,9 +175,7 @@ absl::StatusOr<Matrix<double>> GaussianMixture::DrawMatched(
     RETURN_IF_ERROR(context.ParallelFor(
         count, Context::RowGrain(4 * d), [&](size_t begin, size_t end) {
           RandomStream own(seed, "matched", begin);
-          for (double& value :
-               std::span(standard.row(begin), standard.row(end)))
-            value = own.Normal();
+          own.Normals({standard.row(begin), standard.row(end)});
         }));
     const auto drawn =
         count > 2 * d

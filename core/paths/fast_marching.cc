@@ -330,7 +330,7 @@ class Marcher {
           kFactored &&
           (!IsJump(speedup, 1) || (speedup <= kMaxSpeedup && jumps == 0 &&
                                    from.time > kNearSource * from.pace));
-      const double State::*value = factored ? &State::rate : &State::time;
+      const double State::* value = factored ? &State::rate : &State::time;
       stencils.base[i] = factored ? from.pace : -from.time;
 
 #pragma GCC unroll 5

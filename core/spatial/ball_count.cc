@@ -128,9 +128,9 @@ absl::StatusOr<Buffer<uint32_t>> CountOnLine(const Points& x,
                                              const Context& context) {
   constexpr size_t kBatch = 8;
   const size_t n = x.size();
-  ASSIGN_OR_RETURN(const Buffer<uint32_t> order,
-                   AscendingOrder(
-                       n, [&](size_t i) { return x(i, 0); }, context));
+  ASSIGN_OR_RETURN(
+      const Buffer<uint32_t> order,
+      AscendingOrder(n, [&](size_t i) { return x(i, 0); }, context));
   Buffer<double> values(n);
   Buffer<double> reaches(n);
   RETURN_IF_ERROR(context.ParallelEach(n, 2, [&](size_t i) {

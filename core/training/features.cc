@@ -190,8 +190,7 @@ absl::StatusOr<FeatureScaling> FeatureScaling::Of(
   const auto n = static_cast<double>(std::ranges::count(used, true));
   ASSIGN_OR_RETURN(
       const std::vector<Moments> moments,
-      MomentsOf(
-          table, used, [](size_t, double) { return true; }, context));
+      MomentsOf(table, used, [](size_t, double) { return true; }, context));
   double entries = 0;
   for (const Moments& own : moments) entries += own.count;
   const bool sparse = norm > 0 && table.columns >= kLeastSparse &&

@@ -15,7 +15,7 @@ namespace {
 
 // Under sudo, what is written must be the server's to read.
 absl::StatusOr<Tokens> Open(const std::filesystem::path& folder) {
-  struct stat facts {};
+  struct stat facts{};
   if (stat(folder.c_str(), &facts) == 0 && geteuid() == 0 &&
       facts.st_uid != 0 &&
       (setgroups(0, nullptr) != 0 || setgid(facts.st_gid) != 0 ||

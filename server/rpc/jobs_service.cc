@@ -114,7 +114,7 @@ class JobsService
         desk_, "Jobs.ReadResults", *rpc,
         [this, request, reader = std::shared_ptr<TableReader>()](
             const std::string& user) mutable
-        -> absl::StatusOr<Part<v1::Table>> {
+            -> absl::StatusOr<Part<v1::Table>> {
           if (!reader) {
             ASSIGN_OR_RETURN(reader, jobs_.ReadResults(user, *request));
           }

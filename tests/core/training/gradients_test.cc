@@ -50,7 +50,7 @@ void ExpectGradient(const Pass& pass) {
     return loss + tape.penalty();
   };
   run(false);
-  for (uint64_t t = 0; Tensor * tensor : parameters.All()) {
+  for (uint64_t t = 0; Tensor* tensor : parameters.All()) {
     Fill(*tensor, {t++, "weights"});
     tensor->Reset(tensor->rows(), tensor->columns());
   }
@@ -61,7 +61,7 @@ void ExpectGradient(const Pass& pass) {
     gradients.emplace_back(tensor->gradient(),
                            tensor->gradient(tensor->rows()));
   }
-  for (size_t t = 0; Tensor * tensor : parameters.All()) {
+  for (size_t t = 0; Tensor* tensor : parameters.All()) {
     double size = 0;
     for (size_t at = 0; at < tensor->size(); ++at) {
       const double found = gradients[t][at];
