@@ -16,7 +16,8 @@ function(graphinfo_test name)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
 endfunction()
 
-graphinfo_folder(tests/support SOURCES clouds.cc PUBLIC core_base)
+graphinfo_folder(tests/support SOURCES clouds.cc
+  PUBLIC core_base PRIVATE GTest::gmock)
 
 graphinfo_test(base_test
   SOURCES core/base/order_test.cc core/base/random_test.cc
