@@ -6,7 +6,8 @@ COPY deploy/packages.txt deploy/
 RUN apt-get update && sed -n 's/^build //p' deploy/packages.txt \
     | xargs apt-get install --yes --no-install-recommends
 COPY . .
-RUN ./dev build && cmake --install build --strip --component programs --prefix /opt/graphinfo
+RUN ./dev build \
+    && build/toolchain/bin/cmake --install build --strip --component programs --prefix /opt/graphinfo
 
 FROM debian:12-slim
 COPY deploy/packages.txt /tmp/
