@@ -26,6 +26,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${GRAPHINFO_WERROR})
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
 add_compile_options(-pthread)  # Everywhere, as precompiled headers need.
 add_compile_options(-Wno-cpp)  # Debian's Abseil includes <ciso646>.
+add_link_options(LINKER:--as-needed)  # Loading libraries is most of a small command.
 if(GRAPHINFO_FUZZ)
   add_compile_options(-g -D_GLIBCXX_ASSERTIONS -fno-sanitize-recover=all
                       -fsanitize=address,undefined,fuzzer-no-link)

@@ -31,11 +31,15 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # GCC's own C++ runtime, which may be newer than the system's. It is installed too.
 separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS}")
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/graphinfo)
 foreach(library libstdc++.so.6 libgcc_s.so.1)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${flags} -print-file-name=${library}
     OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE)
-  file(REAL_PATH ${path} path)
-  set(RUNTIME_${library} ${path})
+  file(REAL_PATH ${path} RUNTIME_${library})
+  file(CREATE_LINK ${RUNTIME_${library}}
+    ${PROJECT_BINARY_DIR}/lib/graphinfo/${library} SYMBOLIC)
 endforeach()
-cmake_path(GET RUNTIME_libstdc++.so.6 PARENT_PATH CMAKE_BUILD_RPATH)
 set(CMAKE_INSTALL_RPATH $ORIGIN/../lib/graphinfo)
+# A path of the build's own would end in an empty entry, which has the loader
+# take libraries from the working directory.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)

@@ -55,6 +55,22 @@ Statement Query(const Database& database, const std::string& sql,
   return statement;
 }
 
+// Of the submissions and rows of the jobs that meet the condition.
+template <typename Value>
+double ScanBytes(const Database& database, const std::string& condition,
+                 const Value& value) {
+  Statement query = Query(
+      database,
+      "SELECT total((SELECT total(length(outcome)) FROM results WHERE job = "
+      "number) + "
+      "(SELECT total(length(submission)) FROM submissions WHERE job = number)) "
+      "FROM jobs WHERE id NOT NULL AND " +
+          condition,
+      value);
+  query.executeStep();
+  return query.getColumn(0).getDouble();
+}
+
 void BindMessage(Statement& statement, int index, const pb::Message& message) {
   const std::string bytes = message.SerializeAsString();
   statement.bind(index, bytes.data(), static_cast<int>(bytes.size()));
@@ -317,17 +333,8 @@ absl::StatusOr<int> JobStore::CountUnended(const std::string& owner) {
 double JobStore::BytesOf(const std::string& owner) {
   double bytes = 0;
   Guard([&] {
-    if (!bytes_.contains(owner)) {
-      Statement query = Query(*database_,
-                              "SELECT total((SELECT total(length(outcome)) "
-                              "FROM results WHERE job = number) + "
-                              "(SELECT total(length(submission)) FROM "
-                              "submissions WHERE job = number)) "
-                              "FROM jobs WHERE owner = ? AND id NOT NULL",
-                              owner);
-      query.executeStep();
-      bytes_[owner] = query.getColumn(0).getDouble();
-    }
+    if (!bytes_.contains(owner))
+      bytes_[owner] = ScanBytes(*database_, "owner = ?", owner);
     bytes = bytes_[owner];
   }).IgnoreError();
   return bytes;
@@ -461,7 +468,7 @@ absl::Status JobStore::Resume(StoredJob& job, const std::string& executor) {
               "DELETE FROM results WHERE job = ? AND code NOT IN (0, ?)",
               job.number, static_cast<int>(absl::StatusCode::kInvalidArgument))
             .exec();
-    bytes_.erase(job.owner);
+    if (dropped > 0) bytes_.erase(job.owner);
     state.set_finished_rows(state.finished_rows() - dropped);
     state.set_failed_rows(state.failed_rows() - dropped);
     if (state.finished_rows() == state.rows()) return;
@@ -475,14 +482,21 @@ absl::Status JobStore::Resume(StoredJob& job, const std::string& executor) {
 }
 
 absl::Status JobStore::Delete(const StoredJob& job) {
-  return WriteUrgently([&] {
-    bytes_.erase(job.owner);
+  int tries = 0;
+  absl::Status status = WriteUrgently([&] {
+    ++tries;
+    if (const auto known = bytes_.find(job.owner); known != bytes_.end())
+      known->second -= ScanBytes(*database_, "number = ?", job.number);
     Query(*database_,
           "UPDATE jobs SET id = NULL, request_id = NULL, awaits = NULL "
           "WHERE number = ?",
           job.number)
         .exec();
   });
+  // A rollback does not restore the count.
+  if (!status.ok() || tries > 1)
+    Guard([&] { bytes_.erase(job.owner); }).IgnoreError();
+  return status;
 }
 
 absl::StatusOr<bool> JobStore::Purge() {

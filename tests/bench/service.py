@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from clouds import cloud
@@ -19,9 +20,10 @@ from report import Benchmark, Row, Settings
 def server(settings: Settings) -> Iterator[tuple[str, int]]:
     command = [settings.build / "bin/graphinfo-server", "--listen", "127.0.0.1:0", "--threads", "2"]
     with (
+        TemporaryDirectory(dir=settings.scratch) as state,
         (settings.scratch / "server.log").open("w") as log,
         subprocess.Popen(
-            [*command, "--state-dir", settings.scratch / "state"],
+            [*command, "--state-dir", state],
             stdout=subprocess.PIPE,
             stderr=log,
             text=True,
@@ -29,7 +31,7 @@ def server(settings: Settings) -> Iterator[tuple[str, int]]:
     ):
         try:
             address = process.stdout.readline().split()[-1]
-            os.environ["GRAPHINFO_TOKEN"] = (settings.scratch / "state/token").read_text().strip()
+            os.environ["GRAPHINFO_TOKEN"] = Path(state, "token").read_text().strip()
             yield address, process.pid
         finally:
             process.terminate()

@@ -171,3 +171,9 @@ def test_drop_missing_says_why_it_leaves_a_node(cli):
     (cli.folder / "edges.csv").write_text("source,target\na,b\nb,c\n")
     fit = "goodness-of-fit", "--graph", "edges.csv", "--node-covariates", "nodes.csv"
     assert 'node "b" has no value in column "age"' in cli.error(*fit, "--drop-missing")
+
+
+def test_no_library_comes_from_the_working_directory(cli):
+    for name in "libtbb.so.12", "libm.so.6":
+        (cli.folder / name).write_text("not a library" * 10)
+    assert cli("--version").returncode == 0
