@@ -27,7 +27,7 @@ absl::Status Put(pb::Message& message, const Field& field,
   using R = pb::Reflection;
   const auto put = [&](auto set, auto add, auto value) {
     (message.GetReflection()->*(field.is_repeated() ? add : set))(
-        &message, &field, value);
+        &message, &field, std::move(value));
     return absl::OkStatus();
   };
   const std::optional<double> number = NumberOf(text);

@@ -75,6 +75,7 @@ class Reader {
 
   absl::Status ReadBanner(const Record& record) {
     std::vector<std::string> words;
+    words.reserve(record.fields.size());
     for (const std::string_view field : record.fields)
       words.push_back(absl::AsciiStrToLower(std::string(field)));
     words.resize(5);

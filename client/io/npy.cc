@@ -81,7 +81,7 @@ absl::Status ParseType(std::string_view dictionary, Header& header) {
 }
 
 absl::StatusOr<Header> ParseHeader(std::string_view bytes) {
-  const absl::Status cut_short = Invalid("is cut short in its .npy header");
+  absl::Status cut_short = Invalid("is cut short in its .npy header");
   if (bytes.size() < 12) return cut_short;
   if (bytes[6] < 1 || bytes[6] > 3)
     return Invalid("is in version ", int{bytes[6]},

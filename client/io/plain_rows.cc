@@ -164,7 +164,8 @@ bool PlainRows::Read(std::string_view line) {
     while (*at == ' ') ++at;
     at = uses_[j] == Use::kNumber ? ReadNumber(at, end, decimal, numbers_[j])
                                   : ReadWord(at, end, j);
-    if (at == nullptr || (j + 1 < width && *at++ != delimiter)) return false;
+    if (at == nullptr) return false;
+    if (j + 1 < width && *at++ != delimiter) return false;
   }
   return at == end;
 }

@@ -32,6 +32,7 @@ std::optional<PlainRows> ShortcutFor(const TableLayout& layout,
                                      std::span<const ColumnChoice> choices) {
   using enum PlainRows::Use;
   std::vector<PlainRows::Use> uses;
+  uses.reserve(layout.kinds.size());
   for (const ColumnKind kind : layout.kinds)
     uses.push_back(kind == ColumnKind::kBlank ? kBlank : kSkip);
   for (const ColumnChoice& choice : choices) {
@@ -349,6 +350,7 @@ absl::StatusOr<std::vector<v1::Array>> Table::Read(
   }
   std::erase_if(gaps_, [&](size_t gap) { return gap == 0 || gap == rows; });
   std::vector<v1::Array> arrays;
+  arrays.reserve(choices.size());
   for (size_t c = 0; c < choices.size(); ++c)
     arrays.push_back(choices[c].labels
                          ? builders[c].Labels(choices[c], layout_.decimal)

@@ -67,7 +67,8 @@ struct Sample {
       if (IsComment(record.fields[0])) continue;
       // Rows of data outvote titles and notes.
       const size_t weight = any_of(record.fields, IsNumber) ? 8 : 1;
-      if ((votes[record.fields.size()] += weight) > votes[width])
+      votes[record.fields.size()] += weight;
+      if (votes[record.fields.size()] > votes[width])
         width = record.fields.size();
     }
     // The later half is past any titles.

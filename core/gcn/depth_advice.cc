@@ -27,6 +27,7 @@ Advice AdviseByAccuracy(Architecture architecture, std::span<const int> depths,
   // SGC the charge only breaks near ties toward less work.
   const bool gcn = architecture == Architecture::kGcn;
   std::vector<double> scores;
+  scores.reserve(depths.size());
   for (size_t k = 0; k < depths.size(); ++k)
     scores.push_back(accuracy[k] - point * (gcn ? 1 : 0.01) * depths[k]);
   const size_t best = std::ranges::max_element(scores) - scores.begin();

@@ -266,7 +266,8 @@ absl::StatusOr<Convergence> GnnLimit(const GraphModel& model,
                  absl::StrCat("no slope is given: the limit is known only to ",
                               result.quadrature_error,
                               ", since the kernel is narrow for its space"));
-  } else if ((result.slope = LogSlope(sizes, result.errors))) {
+  } else if (const auto slope = LogSlope(sizes, result.errors)) {
+    result.slope = slope;
     result.slope_margin = SlopeMargin(sizes, errors.nodes, *result.slope);
     result.pooled_slope = LogSlope(sizes, result.pooled_errors);
   }

@@ -45,7 +45,8 @@ class Colouring {
     constexpr size_t kMostWork = 600'000'000;
     size_t known = 0;
     for (int round = 0; round < kRounds; ++round) {
-      if ((work_ += a_.starts.back() + 30 * a_.rows()) > kMostWork) return {};
+      work_ += a_.starts.back() + 30 * a_.rows();
+      if (work_ > kMostWork) return {};
       for (uint32_t i = 0; i < a_.rows(); ++i)
         sorted_[i] = {Mix(colours_[i],
                           Around(i, [&](uint32_t j) { return colours_[j]; })),

@@ -104,6 +104,7 @@ std::vector<Assignments> Merges(const BlockData& data,
   // Bounds for all the pairs would cost K^4, so each block tries the one whose
   // rates are most like its own.
   std::vector<double> roots;
+  roots.reserve(blocks * blocks);
   for (size_t cell = 0; cell < blocks * blocks; ++cell)
     roots.push_back(
         std::sqrt(counts.edges[cell] / (counts.pairs[cell] + 1e-9)));

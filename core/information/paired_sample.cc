@@ -215,6 +215,7 @@ absl::Status PairedSample::RegressOutGiven(Matrix<double>& scores,
     }) / context.Sum(size(), [&](size_t i) { return std::abs(both(i, j)); });
   };
   std::vector<size_t> chosen;
+  chosen.reserve(smooth.size());
   for (size_t j = 0; j < smooth.size(); ++j)
     chosen.push_back(left(j) < left(smooth.size() + j) ? j : smooth.size() + j);
   ASSIGN_OR_RETURN(residuals, SelectColumns(residuals, chosen, context));

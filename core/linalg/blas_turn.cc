@@ -15,7 +15,7 @@ namespace graphinfo {
 namespace {
 
 // OpenBLAS would make a buffer for each. This is set before any thread starts.
-const unsigned kThreads = [] {
+const unsigned kThreads = [] noexcept {
   setenv("OMP_NUM_THREADS", "1", 0);
 #ifdef __x86_64__
   // OpenBLAS 0.3.21 goes by model, so it would pass over AVX-512 on newer CPUs.
@@ -24,7 +24,7 @@ const unsigned kThreads = [] {
     setenv("OPENBLAS_CORETYPE", "SkylakeX", 0);
 #endif
   const char* text = std::getenv("OMP_NUM_THREADS");
-  const unsigned asked = text == nullptr ? 0 : std::atoi(text);
+  const unsigned asked = text == nullptr ? 0 : std::strtoul(text, nullptr, 10);
   return std::min(asked - 1, std::thread::hardware_concurrency() - 1) + 1;
 }();
 

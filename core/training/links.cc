@@ -20,6 +20,7 @@ double Logit(const float* z, size_t width, Link link) {
 // The first half are edges. Tied logits share their ranks.
 LinkScores Rank(std::span<const double> logits) {
   std::vector<std::pair<double, bool>> ranked;
+  ranked.reserve(logits.size());
   for (size_t i = 0; i < logits.size(); ++i)
     ranked.emplace_back(std::isnan(logits[i]) ? 0 : -logits[i],
                         2 * i < logits.size());
@@ -245,8 +246,8 @@ double TeachLinks(SparseMatrix<float>& edges, SparseMatrix<float>& others,
       for (size_t k = 0; k < odds.size(); ++k) {
         const float against = sign * logits[k];
         loss += std::max(against, 0.0F);
-        if ((product *= 1 + odds[k]) > 1e300)
-          loss += std::log(std::exchange(product, 1));
+        product *= 1 + odds[k];
+        if (product > 1e300) loss += std::log(std::exchange(product, 1));
         logits[k] = sign * share * (against > 0 ? 1 : odds[k]) / (1 + odds[k]);
       }
       losses[begin / kRows] += share * (loss + std::log(product));

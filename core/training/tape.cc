@@ -102,6 +102,7 @@ Tensor* Tape::Drop(Tensor* x, float rate) {
 
 const SparseMatrix<float>& Tape::Drop(const SparseMatrix<float>& a,
                                       float rate) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): no temporary.
   if (!training_ || rate == 0) return a;
   const Mask mask = {rate, random_.Bits()};
   SparseMatrix<float>& dropped = NewLike(a);

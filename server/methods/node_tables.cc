@@ -175,6 +175,7 @@ absl::StatusOr<std::vector<Role>> ReadRoles(const RowOwners& owners,
     meanings.push_back(found->second);
   }
   std::vector<Role> roles;
+  roles.reserve(split.of_row.size());
   for (const uint32_t code : split.of_row) roles.push_back(meanings[code]);
   return roles;
 }
