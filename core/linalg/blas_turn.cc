@@ -14,8 +14,8 @@
 namespace graphinfo {
 namespace {
 
-// OpenBLAS would make a buffer for each. This is set before any thread starts.
-const unsigned kThreads = [] noexcept {
+// Returns the threads that OpenBLAS will make a buffer for.
+unsigned SetEnvironment() noexcept {
   setenv("OMP_NUM_THREADS", "1", 0);
 #ifdef __x86_64__
   // OpenBLAS 0.3.21 goes by model, so it would pass over AVX-512 on newer CPUs.
@@ -26,7 +26,10 @@ const unsigned kThreads = [] noexcept {
   const char* text = std::getenv("OMP_NUM_THREADS");
   const unsigned asked = text == nullptr ? 0 : std::strtoul(text, nullptr, 10);
   return std::min(asked - 1, std::thread::hardware_concurrency() - 1) + 1;
-}();
+}
+
+// Before any thread starts.
+const unsigned kThreads = SetEnvironment();
 
 std::atomic<size_t> in_progress = 0;
 std::atomic<size_t> buffers = 0;
