@@ -72,13 +72,16 @@ class Subspace {
     return Rotate(rotation, y_);
   }
 
-  double Residual(size_t k) const {
-    double sum = 0;
+  std::vector<double> Residuals() const {
+    std::vector<double> sums(x_.columns());
     for (size_t i = 0; i < x_.rows(); ++i) {
-      const double gap = y_(i, k) - values_[k] * x_(i, k);
-      sum += gap * gap;
+      const double* x = x_.row(i);
+      const double* y = y_.row(i);
+      for (size_t k = 0; k < sums.size(); ++k)
+        sums[k] += std::pow(y[k] - values_[k] * x[k], 2);
     }
-    return std::sqrt(sum);
+    for (double& sum : sums) sum = std::sqrt(sum);
+    return sums;
   }
 
   absl::StatusOr<LeadingPairs> First(size_t count) const {
@@ -109,12 +112,9 @@ class Subspace {
     const double top = std::abs(values_[0]);
     if (top == 0) return absl::OkStatus();
     const double edge = std::max(std::abs(values_.back()), 1e-3 * top);
+    if (semidefinite_ != nullptr && products_ > 1) return DampFromZero(edge);
     const auto degree = static_cast<int>(
-        top_ > 0
-            ? std::clamp(
-                  9 / std::acosh(std::max(2 * top_ / edge - 1, 1 + 1e-12)), 1.0,
-                  std::min(2000.0, 3.0 * static_cast<double>(products_)))
-            : std::clamp(14 / std::acosh(1.1 * top / edge), 1.0, 12.0));
+        std::clamp(14 / std::acosh(1.1 * top / edge), 1.0, 12.0));
     // Of a random block the values say nothing yet, so it gets plain powers. A
     // little of it stays, in case A has a lower rank.
     if (products_ == 1 || degree == 1) {
@@ -127,27 +127,63 @@ class Subspace {
         x_.values()[i] = y_.values()[i] / length + 1e-6 * x_.values()[i];
       return absl::OkStatus();
     }
-    RETURN_IF_ERROR(semidefinite_ != nullptr ? DampFromZero(edge, degree)
-                                             : DampAboutZero(edge, degree));
+    RETURN_IF_ERROR(DampAboutZero(edge, degree));
     for (size_t i = 0; i < x_.values().size(); ++i)
       x_.values()[i] = y_.values()[i] + 1e-2 * x_.values()[i];
     return absl::OkStatus();
   }
 
-  // Chebyshev's recurrence on [0, edge]. Its last two terms end in x and y.
-  absl::Status DampFromZero(double edge, int degree) {
-    for (size_t i = 0; i < y_.values().size(); ++i)
-      y_.values()[i] = 2 / edge * y_.values()[i] - x_.values()[i];
-    for (int k = 1; k < degree; ++k, ++products_) {
-      RETURN_IF_ERROR(Multiply(*semidefinite_, y_.row(0), y_.columns(),
-                               x_.row(0), context_,
-                               {4 / edge, -1, -2, y_.row(0)}));
-      std::swap(x_, y_);
+  // Chebyshev's recurrence on [0, edge]. Leading columns that have settled are
+  // kept out of it, or their growth would hold the degree down, and a low
+  // degree hardly parts values that are close.
+  absl::Status DampFromZero(double edge) {
+    const size_t width = x_.columns();
+    const std::vector<double> residuals = Residuals();
+    size_t settled = 0;
+    while (settled + 1 < width && residuals[settled] < 1e-10 * top_) ++settled;
+    const auto growth = [&](double value) {
+      return std::acosh(std::max(2 * value / edge - 1, 1 + 1e-12));
+    };
+    const double strongest =
+        settled == 0 ? top_
+                     : std::min(top_, values_[settled] + residuals[settled]);
+    const auto degree = static_cast<size_t>(
+        std::clamp(9 / growth(strongest), 1.0,
+                   std::min(2000.0, 3.0 * static_cast<double>(products_))));
+    const auto period = static_cast<size_t>(std::max(20 / growth(top_), 1.0));
+    const size_t first = settled / 4 * 4;
+    ASSIGN_OR_RETURN(const Matrix<double> known,
+                     SelectColumns(x_, ColumnRange(0, settled), context_));
+    ASSIGN_OR_RETURN(Matrix<double> older,
+                     SelectColumns(x_, ColumnRange(first, width), context_));
+    ASSIGN_OR_RETURN(Matrix<double> newer,
+                     SelectColumns(y_, ColumnRange(first, width), context_));
+    for (size_t i = 0; i < newer.values().size(); ++i)
+      newer.values()[i] = 2 / edge * newer.values()[i] - older.values()[i];
+    for (size_t k = 1; k < degree; ++k, ++products_) {
+      if (settled > 0 && k % period == 0) {
+        RETURN_IF_ERROR(TakeOut(known, older));
+        RETURN_IF_ERROR(TakeOut(known, newer));
+      }
+      RETURN_IF_ERROR(Multiply(*semidefinite_, newer.row(0), newer.columns(),
+                               older.row(0), context_,
+                               {4 / edge, -1, -2, newer.row(0)}));
+      std::swap(older, newer);
     }
-    return absl::OkStatus();
+    return context_.ParallelEach(x_.rows(), width, [&](size_t i) {
+      for (size_t k = settled; k < width; ++k)
+        x_(i, k) = newer(i, k - first) + 1e-2 * older(i, k - first);
+    });
   }
 
-  // The same on [-edge, edge].
+  // Makes the columns of x orthogonal to some orthonormal ones.
+  absl::Status TakeOut(const Matrix<double>& known, Matrix<double>& x) const {
+    Matrix<double> along = Cross(known, x);
+    for (double& entry : along.values()) entry = -entry;
+    return Multiply<double>(known, along, x.row(0), context_, 1);
+  }
+
+  // The recurrence on [-edge, edge]. Its last two terms end in x and y.
   absl::Status DampAboutZero(double edge, int degree) {
     for (double& entry : y_.values()) entry /= edge;
     for (int k = 1; k < degree; ++k) {
@@ -215,8 +251,9 @@ absl::StatusOr<LeadingPairs> EigenpairsBeyond(BlockMap map, size_t size,
           std::exchange(next, std::abs(space.values()[count]));
       bool settled = space.products() >= kLeastProducts &&
                      next + 3 * (next - before) < threshold;
+      const std::vector<double> residuals = space.Residuals();
       for (size_t k = count; settled && k-- > 0;)
-        settled = space.Residual(k) < 1e-5 * std::abs(space.values()[k]);
+        settled = residuals[k] < 1e-5 * std::abs(space.values()[k]);
       if (settled || space.products() > kMostProducts)
         return space.First(count);
     }
@@ -255,9 +292,9 @@ absl::StatusOr<LeadingPairs> LargestEigenpairs(const SparseMatrix<double>& a,
          kMostWork) {
     RETURN_IF_ERROR(space.Step());
     bool settled = space.products() > 1;
+    const std::vector<double> residuals = space.Residuals();
     for (size_t k = count; settled && k-- > 1;)
-      settled =
-          space.Residual(k) < 1e-7 * (top - space.values()[k]) + 1e-13 * top;
+      settled = residuals[k] < 1e-7 * (top - space.values()[k]) + 1e-13 * top;
     if (settled) return space.First(count);
   }
   return TooLarge("its eigenvalues did not part within the limit of ",
