@@ -229,8 +229,8 @@ void WarnOfFaintEdges(const Graph& graph, Context& context) {
         "faint_edges",
         absl::StrCat(
             graph.name(),
-            ": the weights are so small that a GCN's added loop of 1 drowns "
-            "them, and the advice is for that; scale them to about 1"));
+            ": a few weights dwarf the rest, which a GCN's added loop then "
+            "drowns, and the advice is for that; try their logs"));
 }
 
 void WarnOfMixing(const DepthReport& report, const DepthOptions& options,
@@ -248,12 +248,16 @@ void WarnOfMixing(const DepthReport& report, const DepthOptions& options,
 
 }  // namespace
 
-absl::StatusOr<DepthReport> DepthProfile(const Graph& graph,
+absl::StatusOr<DepthReport> DepthProfile(const Graph& given,
                                          const std::optional<Points>& features,
                                          std::optional<NodeLabels> labels,
                                          const DepthOptions& options,
                                          Context& context) {
-  RETURN_IF_ERROR(Check(graph, options));
+  RETURN_IF_ERROR(Check(given, options));
+  // As in training, so that the unit of the weights does not set a loop's
+  // share.
+  const Graph unitless = given.weighted() ? given.Unitless() : Graph();
+  const Graph& graph = given.weighted() ? unitless : given;
   if (labels && labels->roles.empty()) labels->DrawRoles(options.seed);
   ASSIGN_OR_RETURN(Matrix<double> x,
                    features ? Scaled(*features, options.normalize_rows, context)

@@ -55,7 +55,7 @@ struct DepthReport {
 
 // Memory is linear in the edges and the features. With labels but no features,
 // the labels of half the training nodes are the features.
-absl::StatusOr<DepthReport> DepthProfile(const Graph& graph,
+absl::StatusOr<DepthReport> DepthProfile(const Graph& given,
                                          const std::optional<Points>& features,
                                          std::optional<NodeLabels> labels,
                                          const DepthOptions& options,

@@ -284,12 +284,34 @@ Graph Graph::Permuted(std::span<const uint32_t> order) const {
   return other;
 }
 
-Graph Graph::Unweighted() const {
+Graph Graph::Copy() const {
   std::vector<uint32_t> order(size());
   std::iota(order.begin(), order.end(), 0);
-  Graph plain = Permuted(order);
+  return Permuted(order);
+}
+
+Graph Graph::Unweighted() const {
+  Graph plain = Copy();
   plain.weights_ = {};
   return plain;
+}
+
+double Graph::MeanWeight() const {
+  if (!weighted() || arcs() == loops_) return 1;
+  double mean = 0;
+  for (size_t node = 0; node < size(); ++node) {
+    EachArc(node, [&](uint32_t target, double weight) {
+      if (target != node) mean += weight / static_cast<double>(arcs() - loops_);
+    });
+  }
+  return mean;
+}
+
+Graph Graph::Unitless() const {
+  Graph other = Copy();
+  for (const double mean = MeanWeight(); double& weight : other.weights_)
+    weight /= mean;
+  return other;
 }
 
 absl::Status Graph::CheckUndirected() const {

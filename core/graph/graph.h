@@ -70,6 +70,10 @@ class Graph {
   Graph Permuted(std::span<const uint32_t> order) const;
 
   Graph Unweighted() const;
+  // Of the edges that are no loops; 1 if there are none.
+  double MeanWeight() const;
+  // With each weight divided by that.
+  Graph Unitless() const;
 
   absl::Status CheckNoNegativeWeights() const;
   absl::Status CheckUndirected() const;
@@ -77,6 +81,7 @@ class Graph {
   std::string EdgeName(size_t source, size_t target) const;
 
  private:
+  Graph Copy() const;
   // Fills the rows from the list, each edge also backwards if `mirror`.
   // Returns whether any arc repeats another.
   absl::StatusOr<bool> Fill(const EdgeList& edges, bool mirror,

@@ -45,13 +45,7 @@ absl::StatusOr<SparseMatrix<float>> AdjacencyOf(const Graph& graph,
                                                 const Context& context) {
   RETURN_IF_ERROR(graph.CheckNoNegativeWeights());
   if (graph.size() == 0) return Invalid(graph.name(), ": has no nodes");
-  double mean = graph.weighted() ? 0 : 1;
-  for (size_t i = 0; graph.weighted() && i < graph.size(); ++i) {
-    graph.EachArc(i, [&](uint32_t j, double weight) {
-      if (j != i)
-        mean += weight / static_cast<double>(graph.arcs() - graph.loops());
-    });
-  }
+  const double mean = graph.MeanWeight();
   auto a = SparseMatrix<float>::Sized({0}, graph.arcs());
   size_t entry = 0;
   RETURN_IF_ERROR(context.SerialEach(graph.size(), 16, [&](size_t i) {

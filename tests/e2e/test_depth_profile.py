@@ -27,8 +27,9 @@ def test_measures_match_the_dense_formulas(client, self_loops):
     assert (r.num_components, r.largest_component) == (3, 34)
     assert (r.isolated_nodes, r.bipartite_components) == (1, 1)
     edges = np.triu(a, 1) > 0
+    a /= a[edges].mean()
     a += np.diag(a.diagonal() == 0) * self_loops
-    d = np.maximum(a.sum(1), 1)
+    d = np.where(a.any(1), a.sum(1), 1)
     s = a / np.sqrt(np.outer(d, d))
     values, vectors = np.linalg.eigh(s)
     lasting = vectors[:, values > 1 - 1e-9]
@@ -54,7 +55,8 @@ def test_measures_match_the_dense_formulas(client, self_loops):
 )
 @pytest.mark.parametrize("tolerance", [0.25, 1e-4])
 def test_the_exact_mixing_time_lies_within_the_bounds(client, graph, tolerance):
-    a = nx.to_numpy_array(graph) + np.eye(len(graph))
+    a = nx.to_numpy_array(graph)
+    a = a / a[a > 0].mean() + np.eye(len(graph))
     rows, steps = np.eye(len(a)), 0
     while abs(rows - a.sum(1) / a.sum()).sum(1).max() / 2 > tolerance:
         rows, steps = rows @ (a / a.sum(1, keepdims=True)), steps + 1
@@ -126,9 +128,17 @@ def test_shuffled_tables_follow_their_column_of_ids(client, cli, tmp_path, colum
     np.testing.assert_allclose(r["validation_accuracy"]["values"], wanted.validation_accuracy)
 
 
+def test_the_unit_of_the_weights_changes_nothing(client):
+    x = np.random.default_rng(0).normal(size=(49, 3))
+    first, *others = (client.depth_profile(awkward() * unit, x) for unit in (1, 1e-3, 500))
+    for other in others:
+        assert other.mad == pytest.approx(first.mad)
+        assert list(other.recommended_depths) == list(first.recommended_depths)
+
+
 def test_advice_that_rests_on_little_says_so(client):
     graph = {"edges": client.sample_graph(PLANTED, n=300).graph.edges, "nodes": range(300)}
-    faint = graph | {"weights": np.full(len(graph["edges"]), 1e-4)}
+    faint = graph | {"weights": np.r_[1e6, np.ones(len(graph["edges"]) - 1)]}
     r = client.depth_profile(faint, labels=np.arange(300) % 2)
     assert [warning.code for warning in r.warnings] == ["faint_edges", "probe_at_chance"]
 
