@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "core/linalg/vectors.h"
 
@@ -45,14 +46,22 @@ Matrix<double> Transposed(const Matrix<double>& x) {
 }
 
 struct Draw {
-  // Adds a row of the surface of those values to `out`.
-  void AddRow(const Matrix<double>& table, uint32_t cell, double* out) const {
-    for (const Overlap& row : std::span(
-             std::ranges::lower_bound(overlaps, cell, {}, &Overlap::cell),
-             std::ranges::upper_bound(overlaps, cell, {}, &Overlap::cell))) {
-      for (const Overlap& column : overlaps)
-        out[column.cell] +=
-            row.share * column.share * table(row.step, column.step);
+  // Adds a row of the surface to `means`, and of the drawn one to `drawn`, from
+  // the column `first` on.
+  void AddRow(uint32_t cell, uint32_t first, double* means, float* drawn,
+              size_t stride) const {
+    const auto from = [&](uint32_t own) {
+      return std::ranges::lower_bound(overlaps, own, {}, &Overlap::cell);
+    };
+    const std::span columns(from(first), overlaps.end());
+    for (const Overlap& row : std::span(from(cell), from(cell + 1))) {
+      for (const Overlap& column : columns) {
+        const double share = row.share * column.share;
+        means[column.cell] += share * model->means(row.step, column.step);
+        if (values.rows() > 0)
+          drawn[column.cell * stride] +=
+              static_cast<float>(share * values(row.step, column.step));
+      }
     }
   }
 
@@ -76,6 +85,27 @@ Draw DrawFrom(const StepPosterior& model, bool symmetric, size_t cells,
           symmetric && l < k ? draw.values(l, k) : model.draw(k, l, random);
   }
   return draw;
+}
+
+// A cell that lies in the same step as the last in every draw has the same
+// values. Takes those out of the draws, and returns what stands for each cell.
+std::vector<uint32_t> DropRepeats(std::span<Draw> draws, size_t cells) {
+  std::vector<uint32_t> kinds(cells);
+  for (const Draw& draw : draws) {
+    for (const auto& [before, own] : draw.overlaps | std::views::pairwise) {
+      if (own.step != before.step || own.share != 1 || before.share != 1)
+        kinds[own.cell] = 1;
+    }
+  }
+  kinds[0] = 0;
+  std::partial_sum(kinds.begin(), kinds.end(), kinds.begin());
+  for (Draw& draw : draws) {
+    std::erase_if(draw.overlaps, [&](const Overlap& own) {
+      return own.cell > 0 && kinds[own.cell] == kinds[own.cell - 1];
+    });
+    for (Overlap& own : draw.overlaps) own.cell = kinds[own.cell];
+  }
+  return kinds;
 }
 
 }  // namespace
@@ -129,22 +159,21 @@ absl::StatusOr<Surface> AverageSurface(std::span<const StepPosterior> models,
     while (m + 1 < models.size() && (rest -= models[m].weight) > 0) ++m;
     draws[d] = DrawFrom(models[m], symmetric, cells, {seed, "surface", d});
   }));
+  const std::vector<uint32_t> kinds = DropRepeats(draws, cells);
+  cells = kinds.back() + 1;
   const size_t band = models[0].draw ? cells : 0;
   Surface surface{
       Matrix<double>::Zeros(cells, cells), {band, band}, {band, band}};
   RETURN_IF_ERROR(context.ParallelFor(cells, 1, [&](size_t row, size_t) {
-    auto drawn = Matrix<double>::Zeros(count, band);
-    for (size_t d = 0; d < count; ++d) {
-      draws[d].AddRow(draws[d].model->means, row, surface.mean.row(row));
-      if (band > 0) draws[d].AddRow(draws[d].values, row, drawn.row(d));
-    }
-    std::vector<float> values(count);
-    for (size_t column = symmetric ? row : 0; column < cells; ++column) {
+    const size_t first = symmetric ? row : 0;
+    auto drawn = Matrix<float>::Zeros(cells, count);
+    for (size_t d = 0; d < count; ++d)
+      draws[d].AddRow(row, first, surface.mean.row(row), &drawn(0, d), count);
+    for (size_t column = first; column < cells; ++column) {
       const double mean = surface.mean(row, column) /=
           static_cast<double>(count);
       if (band == 0) continue;
-      for (size_t d = 0; d < count; ++d)
-        values[d] = static_cast<float>(drawn(d, column));
+      const std::span values(drawn.row(column), count);
       Sort(values);
       surface.lower(row, column) = std::min<double>(mean, values[count / 40]);
       surface.upper(row, column) =
@@ -156,6 +185,7 @@ absl::StatusOr<Surface> AverageSurface(std::span<const StepPosterior> models,
     for (size_t i = 0; symmetric && i < table->rows(); ++i) {
       for (size_t j = 0; j < i; ++j) (*table)(i, j) = (*table)(j, i);
     }
+    if (table->rows() > 0) *table = Reordered(*table, kinds);
   }
   return surface;
 }
