@@ -222,9 +222,9 @@ absl::StatusOr<DependenceEstimate> Prepared(const Points& x, const Target& y,
   return Finish(estimate, spread, sample.labels(), options, context);
 }
 
-// Rows that change slowly are a time series, or a curve in its own order. Where
-// they soon forget themselves or walk at random, or the two readings agree, it
-// is safe to choose.
+// Rows that resemble the last are a time series, or a curve in its own order.
+// Where they soon forget themselves or walk at random, or the two readings
+// agree, it is safe to choose.
 absl::StatusOr<DependenceEstimate> OfSlowRows(const Points& x, const Target& y,
                                               const Points& given,
                                               DependenceOptions options,
@@ -233,7 +233,7 @@ absl::StatusOr<DependenceEstimate> OfSlowRows(const Points& x, const Target& y,
   ASSIGN_OR_RETURN(DependenceEstimate series,
                    MutualInformation(x, y, given, options, context));
   if (std::cmp_less(10 * series.window, x.size()) || Diffuses(x) ||
-      Diffuses(y.values)) {
+      (!y.is_class && Diffuses(y.values))) {
     context.Warn("time_series",
                  "the rows change slowly, and were read as a time series");
     return series;
@@ -245,8 +245,8 @@ absl::StatusOr<DependenceEstimate> OfSlowRows(const Points& x, const Target& y,
       series.p_value.value_or(0) <= std::max(0.05, plain.p_value.value_or(0)))
     return plain;
   return Invalid(
-      x.name(),
-      " and y both change slowly from row to row, and seem dependent only if "
+      x.name(), " and ", y.values.name(),
+      " both change slowly from row to row, and seem dependent only if "
       "that is no drift in time; set time_series to true if the rows are in "
       "order of time, or else to false");
 }
@@ -282,15 +282,22 @@ absl::StatusOr<DependenceEstimate> MutualInformation(
     const Points& x, const Target& y, const Points& given,
     const DependenceOptions& options, Context& context) {
   RETURN_IF_ERROR(CheckDependence(x, y, given, options, context));
-  if (!options.time_series.has_value() && !options.window && !y.is_class &&
-      Wanders(x) && Wanders(y.values)) {
-    if (options.estimator == DependenceEstimator::kAuto)
+  const auto slow = [](const Points& own) {
+    return Wanders(own) || Remembers(own);
+  };
+  if (!options.time_series.has_value() && !options.window &&
+      (y.is_class ? RunsOf(y.values) != Runs::kShort && Remembers(x)
+                  : slow(x) && slow(y.values))) {
+    // As a series, sorted classes would have no neighbours of their own.
+    if (options.estimator == DependenceEstimator::kAuto &&
+        !(y.is_class && RunsOf(y.values) == Runs::kSorted))
       return OfSlowRows(x, y, given, options, context);
     context.Warn(
         "time_series",
-        "x and y both change slowly from row to row, which this estimator "
-        "takes for "
-        "dependence; if the rows are in order of time, set time_series");
+        absl::StrCat(x.name(), " and ", y.values.name(),
+                     " both change slowly from row to row, which was taken for "
+                     "dependence; if the rows are in order of time, set "
+                     "time_series"));
   }
   const auto estimator =
       options.estimator == DependenceEstimator::kKsg ? AsGiven : Prepared;

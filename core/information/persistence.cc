@@ -59,6 +59,49 @@ bool Wanders(const Points& x) {
          5 * rises < 4 * n;
 }
 
+bool Remembers(const Points& x) {
+  const size_t n = std::min<size_t>(x.size(), 5000);
+  for (size_t j = 0; n >= 50 && j < x.dimensions(); ++j) {
+    double rises = 0;
+    double falls = 0;
+    double nearer = 0;
+    double further = 0;
+    for (size_t i = 4; i < n; ++i) {
+      const double step = x(i, j) - x(i - 1, j);
+      const double stride = std::abs(x(i, j) - x(i - 4, j));
+      rises += step > 0 ? 1 : 0;
+      falls += step < 0 ? 1 : 0;
+      nearer += std::abs(step) < stride ? 1 : 0;
+      further += std::abs(step) > stride ? 1 : 0;
+    }
+    const double told = nearer + further;
+    if (nearer - further > std::max(0.15 * told, 3 * std::sqrt(told)) &&
+        4 * std::min(rises, falls) > std::max(rises, falls))
+      return true;
+  }
+  return false;
+}
+
+Runs RunsOf(const Points& classes) {
+  const auto n = static_cast<double>(classes.size());
+  std::vector<double> sizes;
+  double changes = 0;
+  for (size_t i = 0; i < classes.size(); ++i) {
+    const auto label = static_cast<size_t>(classes(i, 0));
+    sizes.resize(std::max(sizes.size(), label + 1));
+    ++sizes[label];
+    changes += i > 0 && classes(i, 0) != classes(i - 1, 0) ? 1 : 0;
+  }
+  const double by_chance =
+      n -
+      std::inner_product(sizes.begin(), sizes.end(), sizes.begin(), 0.0) / n;
+  if (changes >
+      by_chance - std::max(0.15 * by_chance, 3 * std::sqrt(by_chance)))
+    return Runs::kShort;
+  return changes < 2 * static_cast<double>(sizes.size()) ? Runs::kSorted
+                                                         : Runs::kLong;
+}
+
 bool Diffuses(const Points& x) {
   const size_t n = std::min<size_t>(x.size(), 2000);
   const auto squares = [&](size_t lag) {

@@ -17,8 +17,22 @@ absl::StatusOr<size_t> PersistenceLag(const Points& series,
 // Whether the first column moves both up and down, in steps far smaller than
 // independent rows would take.
 bool Wanders(const Points& x);
-// Whether its squared steps grow in proportion to the lag, as a random walk's
-// do. A smooth curve's grow as its square, and those of noise not at all.
+// Whether some column moves both up and down, and is nearer to its last value
+// than to the one four rows back. Rows that are only grouped, or sorted by
+// something else, are not.
+bool Remembers(const Points& x);
+
+enum class Runs {
+  kShort,   // As those of independent rows.
+  kLong,    // And classes come back.
+  kSorted,  // About one for each class.
+};
+// Of a column of classes.
+Runs RunsOf(const Points& classes);
+
+// Whether the first column's squared steps grow in proportion to the lag, as a
+// random walk's do. A smooth curve's grow as its square, and those of noise not
+// at all.
 bool Diffuses(const Points& x);
 
 }  // namespace graphinfo

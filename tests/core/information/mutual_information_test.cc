@@ -337,6 +337,39 @@ TEST(MutualInformation, SlowSeriesNeedNotBeDeclared) {
   EXPECT_TRUE(Fails(Try(circle(0), {circle(1)}), "set time_series"));
 }
 
+TEST(MutualInformation, MildMemoryAndRunsOfLabelsKeepTheLevel) {
+  int of_values = 0;
+  int of_labels = 0;
+  const DependenceOptions options{.permutations = 19, .interval = false};
+  for (uint64_t seed = 0; seed < 30; ++seed) {
+    const Table y = Autoregressive(500, 0.9, 2 * seed + 1);
+    of_values +=
+        *Try(Autoregressive(500, 0.9, 2 * seed), {y}, options)->p_value <= 0.05
+            ? 1
+            : 0;
+    const Table slow = Autoregressive(500, 0.97, 2 * seed + 1);
+    const Table signs = Made(500, [&](size_t i) { return slow(i, 0) > 0; });
+    of_labels +=
+        *Try(Autoregressive(500, 0.97, 2 * seed), {signs, true}, options)
+                    ->p_value <= 0.05
+            ? 1
+            : 0;
+  }
+  EXPECT_LE(of_values, 5);
+  EXPECT_LE(of_labels, 5);
+}
+
+TEST(MutualInformation, RowsSortedByClassAreNoSeries) {
+  const Table noise = Gaussian(600, 2);
+  const auto column = [&](size_t j) {
+    return Made(600,
+                [&](size_t i) { return 3.0 * (i / 100 % 3) + noise(i, j); });
+  };
+  EXPECT_EQ(Try(column(0), {column(1)}).value().window, 0);
+  const Table classes = Made(600, [](size_t i) { return i / 100 % 3; });
+  EXPECT_EQ(Try(column(0), {classes, true}).value().window, 0);
+}
+
 TEST(MutualInformation, BadInputIsNamed) {
   const Table x = Gaussian(20, 1);
   EXPECT_TRUE(Fails(Try(Gaussian(3, 1), {Gaussian(3, 1)}), "3 rows"));
