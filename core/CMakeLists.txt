@@ -15,9 +15,8 @@ target_compile_definitions(core_base PUBLIC HWY_DISABLED_TARGETS=HWY_SSSE3)
 
 graphinfo_folder(core/linalg
   SOURCES blas_turn.cc decompositions.cc dense.cc ellipsoid.cc lanczos.cc
-          narrow.cc
-          products.cc quadrature.cc sparse.cc subspace.cc vectors.cc
-          whitening.cc
+          mixture_round.cc narrow.cc products.cc quadrature.cc sparse.cc
+          subspace.cc vectors.cc whitening.cc
   PUBLIC core_base
   PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hwy hwy::hwy_contrib
           ${CMAKE_DL_LIBS})
@@ -48,8 +47,9 @@ graphinfo_folder(core/information
           canonical.cc class_view.cc common_grid.cc count_divergence.cc
           edge_counts.cc entropy.cc entropy_sum.cc exact_relations.cc fisher.cc
           gaussianize.cc ksg.cc labels.cc levels.cc model_information.cc
-          mst_constant.cc mutual_information.cc order_gap.cc pair_reference.cc
-          paired_sample.cc persistence.cc pooled_sample.cc posterior.cc
+          mst_constant.cc mutual_information.cc neighbor_vote.cc order_gap.cc
+          pair_reference.cc paired_sample.cc performance.cc persistence.cc
+          pooled_sample.cc posterior.cc
           rank_features.cc rank_scores.cc reference.cc renyi_divergence.cc
           residuals.cc sampling_error.cc separability.cc shuffles.cc
           simulated_bias.cc straighten.cc supports.cc ties.cc two_sample.cc

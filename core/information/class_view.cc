@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <vector>
 
 #include "core/base/random.h"
 #include "core/base/special.h"
 #include "core/information/gaussianize.h"
+#include "core/information/neighbor_vote.h"
 
 namespace graphinfo {
 namespace {
@@ -83,7 +85,7 @@ struct Trial {
     const absl::StatusOr<Matrix<double>> view = Weighted(x, weights, context);
     if (!view.ok()) return INFINITY;
     const absl::StatusOr<Performance> vote =
-        NeighborVote(*view, labels, kTrialVoters, 0, context);
+        NeighborVote(*view, labels, rows, kTrialVoters, context);
     return vote.ok() ? vote->brier : INFINITY;
   }
 
@@ -117,6 +119,10 @@ struct Trial {
 
   Labels labels;
   const Context& context;
+  std::vector<uint32_t> rows =
+      std::views::iota(uint32_t{0},
+                       static_cast<uint32_t>(labels.of_row.size())) |
+      std::ranges::to<std::vector>();
 };
 
 absl::StatusOr<ClassView> FindClassView(const Points& x, const Labels& labels,
@@ -154,10 +160,13 @@ absl::StatusOr<ClassView> FindClassView(const Points& x, const Labels& labels,
 
 absl::StatusOr<ClassModel> FitClasses(const Points& x, const Labels& labels,
                                       uint64_t seed, const Context& context) {
+  absl::StatusOr<Posterior> plain;
+  absl::StatusOr<ClassView> found;
+  Context::Fork([&] { plain = GaussianPosterior(x, labels, seed, context); },
+                [&] { found = FindClassView(x, labels, seed, context); });
   ClassModel model;
-  ASSIGN_OR_RETURN(model.posterior,
-                   GaussianPosterior(x, labels, seed, context));
-  ASSIGN_OR_RETURN(ClassView view, FindClassView(x, labels, seed, context));
+  ASSIGN_OR_RETURN(model.posterior, std::move(plain));
+  ASSIGN_OR_RETURN(ClassView view, std::move(found));
   if (view.points.rows() == 0) return model;
   ASSIGN_OR_RETURN(Posterior rival,
                    GaussianPosterior(view.telling, labels, seed, context));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <optional>
+#include <ranges>
 #include <vector>
 
 #include "core/base/checks.h"
@@ -15,29 +17,95 @@ namespace {
 constexpr size_t kMinRows = 20;
 constexpr double kMaxDivergence = 0.95;
 
-// Of unit Gaussians `gap` apart, the first with share p: 1 - E_f g / (p f + q
-// g).
-double GaussianDivergence(double gap, double p) {
+// A sample has too few rows to show a log ratio of densities beyond this.
+constexpr double kMaxLogRatio = 5;
+
+// The mean of term(log f / g) under f, for unit Gaussians `gap` apart.
+double GaussianMean(double gap, absl::FunctionRef<double(double)> term) {
   constexpr double kStep = 0.125;
-  double overlap = 0;
+  double sum = 0;
   for (int i = -64; i <= 64; ++i) {
     const double z = i * kStep;
-    overlap +=
-        std::exp(-z * z / 2) / (p * std::exp(gap * (gap / 2 - z)) + 1 - p);
+    sum += std::exp(-z * z / 2) * term(gap * (gap / 2 - z));
   }
-  return 1 - overlap * kStep / std::sqrt(2 * std::numbers::pi);
+  return sum * kStep / std::sqrt(2 * std::numbers::pi);
 }
 
-// The inverse, squared. Linear below 0, so that noise averages out.
-double SquaredGap(double divergence, double p) {
-  if (divergence <= 0) return divergence / (p * (1 - p));
+// The squared gap at which a function that rises from 0 reaches `value`.
+double SquaredGapAt(double value, absl::FunctionRef<double(double)> of_gap) {
   double low = 0;
   double high = 12;
   for (int round = 0; round < 40; ++round) {
     const double middle = (low + high) / 2;
-    (GaussianDivergence(middle, p) < divergence ? low : high) = middle;
+    (of_gap(middle) < value ? low : high) = middle;
   }
   return low * low;
+}
+
+// Of Gaussians with that Henze-Penrose divergence, the first with share p.
+// Linear below 0, so that noise averages out.
+double SquaredGap(double divergence, double p) {
+  if (divergence <= 0) return divergence / (p * (1 - p));
+  return SquaredGapAt(divergence, [p](double gap) {
+    return GaussianMean(gap, [p](double ratio) {
+      return 1 - 1 / (p * std::exp(ratio) + 1 - p);
+    });
+  });
+}
+
+double Capped(double log_ratio) {
+  return std::clamp(log_ratio, -kMaxLogRatio, kMaxLogRatio);
+}
+
+// The Henze-Penrose divergence saturates wherever one density is much the
+// larger, which for a skewed law or a change of scale is sooner than for
+// shifted Gaussians. Jeffreys' divergence, the integral of (f - g) log f / g,
+// does not: in an exponential family it is the mean of u' F u along the step.
+// For a step u in a Gaussian's log scale, the first is low by a share of about
+// 5 u^2 / 4 and the second high by u^2 / 3. So this goes four fifths of the way
+// between the squared gaps that they give for the classifier.
+double ShapeFactor(const Matrix<double>& chances, double p,
+                   const Context& context) {
+  const auto mean = [&](auto weight) {
+    return context.Sum(chances.rows(), [&](size_t i) {
+      return (chances(i, 0) - p) * weight(chances(i, 0), chances(i, 1));
+    }) / (p * (1 - p) * static_cast<double>(chances.rows()));
+  };
+  const double divergence = mean([p](double x, double) { return x - p; });
+  if (!(divergence > 1e-6)) return 1;
+  const double jeffreys = mean([p](double x, double y) {
+    return Capped(std::log(x * (1 - p) / (y * p)));
+  });
+  const double square = SquaredGapAt(
+      jeffreys, [](double gap) { return 2 * GaussianMean(gap, Capped); });
+  return std::pow(square / SquaredGap(divergence, p), 0.8);
+}
+
+// What one perturbed sample says of u' F u.
+struct Reading {
+  double divergence = 0;
+  double square = 0;
+  std::optional<double> reach = {};  // Of chance, at 95%.
+  // A step blurs what is finer than itself, which only lowers a divergence.
+  // This is what a shift would lose of a density with a corner, Laplace's.
+  double blurred = 0;
+  // By the shape factor, which is too much if F grows along the step.
+  double raised = 0;
+};
+
+Reading ReadingOf(const DivergenceEstimate& divergence, double p,
+                  const Context& context) {
+  const double factor = ShapeFactor(divergence.chances, p, context);
+  const double square = factor * SquaredGap(divergence.value, p);
+  Reading reading{divergence.value,
+                  factor * SquaredGap(divergence.raw_value, p)};
+  if (const auto& interval = divergence.interval)
+    reading.reach =
+        factor * SquaredGap(std::min(interval->upper, 0.99), p) - square;
+  const auto laplace = [](double gap) { return 2 * (gap + std::expm1(-gap)); };
+  reading.blurred = std::max(SquaredGapAt(square, laplace) - square, 0.0);
+  reading.raised = std::max(square - square / factor, 0.0);
+  return reading;
 }
 
 // The perturbed samples: each step, in units of its column's largest, and its
@@ -96,6 +164,29 @@ absl::StatusOr<Design> FindDesign(const Points& perturbed, const Points& steps,
   return design;
 }
 
+absl::StatusOr<std::vector<Reading>> Read(const Points& reference,
+                                          const Points& perturbed,
+                                          const Design& design,
+                                          const SeparabilityOptions& options,
+                                          Context& context) {
+  std::vector<Reading> readings(design.rows.size());
+  std::vector<std::vector<Warning>> warnings(readings.size());
+  RETURN_IF_ERROR(context.ParallelTry(readings.size(), [&](size_t g) {
+    const Matrix<double> sample = Gather(perturbed, design.rows[g]);
+    Context own(&context);
+    ASSIGN_OR_RETURN(const DivergenceEstimate divergence,
+                     HenzePenrose(reference, sample, options, own));
+    const auto n = static_cast<double>(reference.size());
+    readings[g] = ReadingOf(divergence,
+                            n / (n + static_cast<double>(sample.rows())), own);
+    warnings[g] = own.warnings();
+    return absl::OkStatus();
+  }));
+  for (const auto& [code, message] : warnings | std::views::join)
+    context.Warn(code, message);
+  return readings;
+}
+
 Matrix<double> Symmetric(size_t r, absl::FunctionRef<double(size_t)> of_term) {
   Matrix<double> matrix(r, r);
   for (size_t a = 0, term = 0; a < r; ++a) {
@@ -116,42 +207,41 @@ absl::StatusOr<FisherEstimate> FisherInformation(
   RETURN_IF_ERROR(CheckSameColumns(reference, perturbed));
   ASSIGN_OR_RETURN(const Design design, FindDesign(perturbed, steps, context));
 
+  ASSIGN_OR_RETURN(const std::vector<Reading> readings,
+                   Read(reference, perturbed, design, options, context));
   FisherEstimate estimate;
-  const size_t count = design.rows.size();
-  Matrix<double> squares(count, 1);
-  std::vector<double> reaches;
-  for (size_t g = 0; g < count; ++g) {
-    ASSIGN_OR_RETURN(const DivergenceEstimate divergence,
-                     HenzePenrose(reference, Gather(perturbed, design.rows[g]),
-                                  options, context));
-    if (divergence.value > kMaxDivergence) {
+  for (size_t g = 0; g < readings.size(); ++g) {
+    if (readings[g].divergence > kMaxDivergence) {
       return Invalid(steps.name(), ": the sample from row ", design.rows[g][0],
                      " of ", perturbed.name(),
                      " hardly overlaps the reference, so its step is too large "
                      "to measure");
     }
     estimate.largest_divergence =
-        std::max(estimate.largest_divergence, divergence.value);
-    const double p =
-        static_cast<double>(reference.size()) /
-        static_cast<double>(reference.size() + design.rows[g].size());
-    squares(g, 0) = SquaredGap(divergence.raw_value, p);
-    if (const auto& interval = divergence.interval)
-      reaches.push_back(SquaredGap(std::min(interval->upper, 0.99), p) -
-                        SquaredGap(divergence.value, p));
+        std::max(estimate.largest_divergence, readings[g].divergence);
   }
 
   const size_t r = steps.dimensions();
-  const Matrix<double> fit = LeastSquares(design.terms, squares);
-  estimate.matrix = NearestSemidefinite(
-      Symmetric(r, [&](size_t term) { return fit(term, 0); }));
   const Matrix<double> weights = PseudoInverse(design.terms);
-  const Matrix<double> reach = Symmetric(r, [&](size_t term) {
-    return std::sqrt(context.Sum(reaches.size(), [&](size_t g) {
-      return std::pow(weights(term, g) * reaches[g], 2);
-    }));
+  const auto fit = [&](auto term) {
+    return Symmetric(r, [&](size_t entry) {
+      return context.Sum(readings.size(), [&](size_t g) {
+        return term(weights(entry, g), readings[g]);
+      });
+    });
+  };
+  estimate.matrix = NearestSemidefinite(
+      fit([](double w, const Reading& own) { return w * own.square; }));
+  const Matrix<double> noise = fit([](double w, const Reading& own) {
+    return std::pow(w * own.reach.value_or(NAN), 2);
   });
-  if (reaches.size() == count) {
+  const Matrix<double> below = fit([](double w, const Reading& own) {
+    return std::max(-w * own.blurred, w * own.raised);
+  });
+  const Matrix<double> above = fit([](double w, const Reading& own) {
+    return std::max(w * own.blurred, -w * own.raised);
+  });
+  if (!std::isnan(noise(0, 0))) {
     estimate.lower = {r, r};
     estimate.upper = {r, r};
   }
@@ -160,9 +250,10 @@ absl::StatusOr<FisherEstimate> FisherInformation(
       const double unit = design.units[a] * design.units[b];
       const double value = estimate.matrix(a, b) /= unit;
       if (estimate.lower.rows() == 0) continue;
-      estimate.lower(a, b) =
-          std::max(value - reach(a, b) / unit, a == b ? 0 : -HUGE_VAL);
-      estimate.upper(a, b) = value + reach(a, b) / unit;
+      const double reach = std::sqrt(noise(a, b));
+      estimate.lower(a, b) = std::max(value - (reach + below(a, b)) / unit,
+                                      a == b ? 0 : -HUGE_VAL);
+      estimate.upper(a, b) = value + (reach + above(a, b)) / unit;
     }
   }
   return estimate;

@@ -5,9 +5,10 @@
 #include <numeric>
 
 #include "core/base/checks.h"
-
+#include "core/base/random.h"
 #include "core/information/ball_ensemble.h"
 #include "core/information/class_view.h"
+#include "core/information/neighbor_vote.h"
 #include "core/information/pooled_sample.h"
 #include "core/information/posterior.h"
 #include "core/information/significance.h"
@@ -60,6 +61,7 @@ class Overlap {
   double value() const { return value_; }
   double cross_edges() const { return cross_edges_; }
   Matrix<double> TakeClassEdges() { return std::move(class_edges_); }
+  Matrix<double> TakeChances() { return std::move(model_.chances); }
   const PooledSample& sample() const { return sample_; }
   bool has_model() const { return model_.chances.rows() > 0; }
   const Performance& model() const { return model_.performance; }
@@ -68,8 +70,23 @@ class Overlap {
     return EnsembleBayesError(Gather(points_, rows), labels_.Rows(rows),
                               context);
   }
-  absl::StatusOr<Performance> Vote(const Context& context) const {
-    return NeighborVote(points_, labels_, kMaxVoters, seed_, context);
+  // The model, or a vote of neighbours if that does better.
+  absl::StatusOr<Performance> BestClassifier(const Context& context) const {
+    constexpr size_t kTrialRows = 2500;
+    constexpr size_t kMaxVotes = 20'000;
+    const size_t n = points_.rows();
+    const std::vector<uint32_t> rows =
+        RandomStream(seed_, "voters").Choose(std::min(n, kMaxVotes), n);
+    if (has_model() && n > kTrialRows) {
+      const std::span few(rows.data(), kTrialRows);
+      ASSIGN_OR_RETURN(
+          const Performance trial,
+          NeighborVote(points_, labels_, few, kMaxVoters, context));
+      if (ModelBrier(few) <= trial.brier) return model();
+    }
+    ASSIGN_OR_RETURN(const Performance vote,
+                     NeighborVote(points_, labels_, rows, kMaxVoters, context));
+    return has_model() && model().brier <= vote.brier ? model() : vote;
   }
 
   // Of s, or of s over its value for labels that ignore x.
@@ -82,20 +99,14 @@ class Overlap {
           MinimumSpanningTrees(Gather(points_, rows), {}, context));
 
       double edges = 0;
-      double brier = 0;
       for (size_t e = 0; e < tree.edges.rows(); ++e) {
         const uint32_t a = rows[tree.edges(e, 0)];
         const uint32_t b = rows[tree.edges(e, 1)];
         edges +=
             (labels_.of_row[a] != labels_.of_row[b] ? 1 : 0) + ModelTerm(a, b);
       }
-      for (const uint32_t row : rows) {
-        if (has_model())
-          brier += BrierOf({model_.chances.row(row), labels_.classes},
-                           labels_.of_row[row]);
-      }
       const auto n = static_cast<double>(rows.size());
-      const double s = Combine(edges / n, brier / n, n);
+      const double s = Combine(edges / n, ModelBrier(rows), n);
       return s / (relative ? BlindOverlap(labels_.Rows(rows).Sizes()) : 1);
     };
     ASSIGN_OR_RETURN(std::optional<Subsampled> spread,
@@ -120,6 +131,15 @@ class Overlap {
     viewed_ = fit.view.rows() > 0;
     if (viewed_) points_ = std::move(fit.view);
     return absl::OkStatus();
+  }
+
+  double ModelBrier(std::span<const uint32_t> rows) const {
+    if (!has_model()) return 0;
+    double sum = 0;
+    for (const uint32_t row : rows)
+      sum += BrierOf({model_.chances.row(row), labels_.classes},
+                     labels_.of_row[row]);
+    return sum / static_cast<double>(rows.size());
   }
 
   // The model's own score is too high where it fits badly, and otherwise less
@@ -267,11 +287,7 @@ double FallToCome(double overlap, const Subsampled& spread) {
 absl::StatusOr<BayesErrorEstimate> AutoBayesError(const Overlap& overlap,
                                                   bool interval,
                                                   Context& context) {
-  ASSIGN_OR_RETURN(const Performance vote, overlap.Vote(context));
-  const Performance& best =
-      overlap.has_model() && overlap.model().brier <= vote.brier
-          ? overlap.model()
-          : vote;
+  ASSIGN_OR_RETURN(const Performance best, overlap.BestClassifier(context));
   const Interval errors =
       ShareInterval(best.error, static_cast<double>(best.rows), 1.96);
   ASSIGN_OR_RETURN(const std::optional<Subsampled> spread,
@@ -305,19 +321,20 @@ absl::StatusOr<DivergenceEstimate> HenzePenrose(
     const Points& x, const Points& y, const SeparabilityOptions& options,
     Context& context) {
   ASSIGN_OR_RETURN(const TwoSamples both, Stack(x, y, context));
-  ASSIGN_OR_RETURN(
-      const Overlap overlap,
-      Overlap::Measure(both.points, both.labels, options, true, context));
+  ASSIGN_OR_RETURN(Overlap overlap, Overlap::Measure(both.points, both.labels,
+                                                     options, true, context));
   const double raw =
       1 - overlap.value() / BlindOverlap(overlap.sample().class_sizes());
   DivergenceEstimate estimate{
       overlap.sample().classes_coincide() ? 0 : std::max(raw, 0.0), raw,
       overlap.cross_edges()};
-  if (!options.interval) return estimate;
-  ASSIGN_OR_RETURN(const std::optional<Subsampled> spread,
-                   overlap.Spread(true, context));
-  estimate.interval = IntervalAround(estimate.value, spread, context, {0, 1});
-  if (spread) estimate.drift = raw - (1 - spread->mean);
+  if (options.interval) {
+    ASSIGN_OR_RETURN(const std::optional<Subsampled> spread,
+                     overlap.Spread(true, context));
+    estimate.interval = IntervalAround(estimate.value, spread, context, {0, 1});
+    if (spread) estimate.drift = raw - (1 - spread->mean);
+  }
+  estimate.chances = overlap.TakeChances();
   return estimate;
 }
 

@@ -39,6 +39,9 @@ struct DivergenceEstimate {
   std::optional<Interval> interval = {};
   // raw_value less its mean on the interval's subsamples.
   std::optional<double> drift = {};
+  // The fitted classifier's chances of x and of y, for each row of the pool, in
+  // no order. Without rows if there is none.
+  Matrix<double> chances = {};
 };
 
 // The Henze-Penrose divergence 1 - integral f g / (p f + q g), where p and q

@@ -62,12 +62,19 @@ Matrix<double> Gram(const Points& a) {
   return CrossProduct(columns, columns);
 }
 
+bool FactorInPlace(Matrix<double>& a) {
+  auto own = Writable(a.row(0), a.rows(), a.columns());
+  Eigen::Ref<RowMajor> whole(own);
+  const Eigen::LLT<Eigen::Ref<RowMajor>> cholesky(whole);
+  own.triangularView<Eigen::StrictlyUpper>().setZero();
+  return cholesky.info() == Eigen::Success;
+}
+
 std::optional<Matrix<double>> CholeskyRoot(const Points& a) {
-  const Eigen::LLT<RowMajor> cholesky{RowMajor(View(a))};
-  if (cholesky.info() != Eigen::Success ||
-      !View(a).isApprox(View(a).transpose(), 1e-9))
+  Matrix<double> root = Evaluate(View(a));
+  if (!View(a).isApprox(View(a).transpose(), 1e-9) || !FactorInPlace(root))
     return std::nullopt;
-  return Evaluate(RowMajor(cholesky.matrixL()));
+  return root;
 }
 
 Matrix<double> NearestSemidefinite(const Points& a) {
@@ -86,8 +93,17 @@ Matrix<double> PseudoInverse(const Points& basis) {
 }
 
 Matrix<double> LowerInverse(const Points& a) {
-  return Evaluate(RowMajor(
-      View(a).triangularView<Eigen::Lower>().solve(View(Identity(a.size())))));
+  // By rows, since Eigen's blocked solver takes microseconds to start.
+  auto inverse = Matrix<double>::Zeros(a.size(), a.size());
+  for (size_t i = 0; i < a.size(); ++i) {
+    double* row = inverse.row(i);
+    row[i] = 1 / a(i, i);
+    for (size_t k = 0; k < i; ++k) {
+      const double factor = a(i, k) * row[i];
+      for (size_t j = 0; j <= k; ++j) row[j] -= factor * inverse(k, j);
+    }
+  }
+  return inverse;
 }
 
 }  // namespace graphinfo

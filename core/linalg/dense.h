@@ -21,6 +21,8 @@ Matrix<double> Gram(const Points& a);
 // The lower triangular L with L L' = a. Nothing unless a is symmetric and
 // positive definite.
 std::optional<Matrix<double>> CholeskyRoot(const Points& a);
+// The same in the place of a, of which it reads the lower triangle.
+bool FactorInPlace(Matrix<double>& a);
 // The inverse of a lower triangular matrix.
 Matrix<double> LowerInverse(const Points& a);
 // The positive semidefinite matrix nearest to a symmetric one.

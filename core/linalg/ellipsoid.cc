@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 
 #include "core/linalg/dense.h"
 
@@ -11,14 +10,13 @@
 #define HWY_TARGET_INCLUDE "core/linalg/ellipsoid.cc"
 #include "hwy/foreach_target.h"
 // After foreach_target.h, as Highway requires.
+#include "core/linalg/rough_exp-inl.h"
 #include "hwy/contrib/math/math-inl.h"
 #include "hwy/highway.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace graphinfo::HWY_NAMESPACE {
 namespace {
-
-namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::CappedTag<double, 8> kD;
 constexpr size_t kLanes = hn::MaxLanes(kD);
@@ -56,21 +54,6 @@ HWY_INLINE void Centre(const double* tile, std::span<const double> mean,
   }
 }
 
-// For x <= 0: 2^k e^r, with k read off the low bits of a large sum.
-HWY_INLINE Vector RoughExp(Vector x) {
-  const Vector large = hn::Set(kD, 0x1.8p52 + 1023);
-  const Vector sum = hn::MulAdd(x, hn::Set(kD, std::numbers::log2e), large);
-  const Vector r =
-      hn::NegMulAdd(sum - large, hn::Set(kD, std::numbers::ln2), x);
-  Vector series = hn::Set(kD, 1.0 / 720);
-  for (const double term : {1.0 / 120, 1.0 / 24, 1.0 / 6, 0.5, 1.0, 1.0})
-    series = hn::MulAdd(series, r, hn::Set(kD, term));
-  const hn::RebindToUnsigned<decltype(kD)> bits;
-  return hn::IfThenElseZero(
-      x > hn::Set(kD, -30),
-      series * hn::BitCast(kD, hn::ShiftLeft<52>(hn::BitCast(bits, sum))));
-}
-
 HWY_INLINE void SoftmaxOfLanes(double* logs, size_t count, size_t stride,
                                double* totals) {
   Vector top = hn::LoadU(kD, logs);
@@ -78,7 +61,7 @@ HWY_INLINE void SoftmaxOfLanes(double* logs, size_t count, size_t stride,
     top = hn::Max(top, hn::LoadU(kD, logs + p * stride));
   Vector total = hn::Zero(kD);
   for (size_t p = 0; p < count; ++p) {
-    const Vector share = RoughExp(hn::LoadU(kD, logs + p * stride) - top);
+    const Vector share = RoughExp(kD, hn::LoadU(kD, logs + p * stride) - top);
     hn::StoreU(share, kD, logs + p * stride);
     total = total + share;
   }
@@ -183,6 +166,35 @@ void Radii(const TiledPoints& x, std::span<const double> mean,
   });
 }
 
+double SquaresUpTo(const TiledPoints& x, const double* point,
+                   std::span<const double> caps, std::span<double> out) {
+  Strip spare;
+  Strip least;
+  Vector total = hn::Zero(kD);
+  for (size_t first = 0; first < x.size(); first += kRows) {
+    const double* tile = x.tile(first);
+    const double* cap = Padded(caps, first, spare);
+    for (size_t r = 0; r < kRows; r += kAtOnce * kLanes) {
+      Vector sums[kAtOnce];
+      for (Vector& sum : sums) sum = hn::Zero(kD);
+      for (size_t j = 0; j < x.dimensions(); ++j) {
+        for (size_t v = 0; v < kAtOnce; ++v) {
+          const Vector gap = hn::LoadU(kD, tile + j * kRows + r + v * kLanes) -
+                             hn::Set(kD, point[j]);
+          sums[v] = hn::MulAdd(gap, gap, sums[v]);
+        }
+      }
+      for (size_t v = 0, at = r; v < kAtOnce; ++v, at += kLanes) {
+        const Vector square = hn::Min(sums[v], hn::LoadU(kD, cap + at));
+        hn::StoreU(square, kD, &least[at]);
+        total = total + square;
+      }
+    }
+    std::copy_n(least.begin(), std::min(kRows, x.size() - first), &out[first]);
+  }
+  return hn::GetLane(hn::SumOfLanes(kD, total));
+}
+
 void SoftmaxOfColumns(Matrix<double>& logs, double* totals) {
   const size_t n = logs.columns();
   const size_t whole = n / kLanes * kLanes;
@@ -206,6 +218,7 @@ namespace graphinfo {
 HWY_EXPORT(Moments);
 HWY_EXPORT(MapRows);
 HWY_EXPORT(Radii);
+HWY_EXPORT(SquaresUpTo);
 HWY_EXPORT(SoftmaxOfColumns);
 
 TiledPoints::TiledPoints(const Points& x)
@@ -222,22 +235,27 @@ std::optional<Ellipsoid> Ellipsoid::Fit(const TiledPoints& x,
                                         std::span<const double> weights,
                                         double ridge) {
   const size_t d = x.dimensions();
-  Ellipsoid fit;
-  fit.mean_.resize(d);
+  std::vector<double> mean(d);
   auto covariance = Matrix<double>::Zeros(d, d);
-  fit.weight_ =
-      HWY_DYNAMIC_DISPATCH(Moments)(x, weights, fit.mean_, covariance);
-  for (size_t i = 0; i < d; ++i) {
-    for (size_t j = 0; j <= i; ++j)
-      covariance(j, i) = covariance(i, j) /= fit.weight_;
-    covariance(i, i) += ridge;
-  }
-  std::optional<Matrix<double>> root = CholeskyRoot(covariance);
-  if (!root) return std::nullopt;
-  for (size_t j = 0; j < d; ++j) fit.log_volume_ += std::log((*root)(j, j));
+  const double weight =
+      HWY_DYNAMIC_DISPATCH(Moments)(x, weights, mean, covariance);
+  for (double& entry : covariance.values()) entry /= weight;
+  for (size_t i = 0; i < d; ++i) covariance(i, i) += ridge;
+  return Of(std::move(mean), std::move(covariance), weight);
+}
+
+std::optional<Ellipsoid> Ellipsoid::Of(std::vector<double> mean,
+                                       Matrix<double> covariance,
+                                       double weight) {
+  if (!FactorInPlace(covariance)) return std::nullopt;
+  Ellipsoid fit;
+  for (size_t j = 0; j < mean.size(); ++j)
+    fit.log_volume_ += std::log(covariance(j, j));
   if (!std::isfinite(fit.log_volume_)) return std::nullopt;
-  fit.inverse_root_ = LowerInverse(*root);
-  fit.root_ = *std::move(root);
+  fit.mean_ = std::move(mean);
+  fit.inverse_root_ = LowerInverse(covariance);
+  fit.root_ = std::move(covariance);
+  fit.weight_ = weight;
   return fit;
 }
 
@@ -255,6 +273,11 @@ void Ellipsoid::Place(const double* standard, double* out) const {
     out[j] = mean_[j];
     for (size_t i = 0; i <= j; ++i) out[j] += standard[i] * root_(j, i);
   }
+}
+
+double CappedSquares(const TiledPoints& x, const double* point,
+                     std::span<const double> caps, std::span<double> out) {
+  return HWY_DYNAMIC_DISPATCH(SquaresUpTo)(x, point, caps, out);
 }
 
 std::vector<double> Softmax(Matrix<double>& logs) {

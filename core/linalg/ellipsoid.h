@@ -45,6 +45,14 @@ class Ellipsoid {
                                       std::span<const double> weights,
                                       double ridge);
 
+  // Reads the lower triangle of the covariance.
+  static std::optional<Ellipsoid> Of(std::vector<double> mean,
+                                     Matrix<double> covariance, double weight);
+
+  std::span<const double> mean() const { return mean_; }
+  // Lower triangular; the covariance is root root'.
+  const Matrix<double>& root() const { return root_; }
+  const Matrix<double>& inverse_root() const { return inverse_root_; }
   // Half the log determinant of the covariance.
   double log_volume() const { return log_volume_; }
   double weight() const { return weight_; }
@@ -57,11 +65,16 @@ class Ellipsoid {
 
  private:
   std::vector<double> mean_;
-  Matrix<double> root_;  // Lower triangular; the covariance is root root'.
+  Matrix<double> root_;
   Matrix<double> inverse_root_;
   double log_volume_ = 0;
   double weight_ = 0;  // Of all its rows.
 };
+
+// Writes each row's squared distance from a point, or its cap if that is less.
+// Returns their sum.
+double CappedSquares(const TiledPoints& x, const double* point,
+                     std::span<const double> caps, std::span<double> out);
 
 // Replaces each column of logs by shares that add up to 1, and returns the logs
 // of the columns' totals. Good to about seven digits; a share below e^-30 of

@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "absl/container/inlined_vector.h"
+#include "core/linalg/dense.h"
 
 namespace graphinfo {
 namespace {
@@ -17,16 +18,30 @@ double Total(std::span<const double> values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
-// Gives each row to its nearest seed. Each seed is the best of a few rows
-// drawn by squared distance from the seeds before it.
-Matrix<double> SeedChances(const Points& x, size_t parts, RandomStream random) {
+// A part with less has starved.
+double LeastWeight(size_t dimensions) {
+  return 2 * static_cast<double>(dimensions) + 4;
+}
+
+void Keep(std::optional<Ellipsoid> shape, std::vector<Ellipsoid>& shapes) {
+  if (shape && shape->weight() >= LeastWeight(shape->mean().size()))
+    shapes.push_back(*std::move(shape));
+}
+
+// Each row's nearest seed. Each seed is the best of a few rows drawn by squared
+// distance from the seeds before it.
+std::vector<uint32_t> NearestSeeds(const Points& x, size_t parts,
+                                   RandomStream random) {
   const size_t n = x.size();
+  std::vector<uint32_t> nearest(n);
+  if (parts == 1) return nearest;
+  const TiledPoints tiled(x);
   std::vector<double> squares(n, std::numeric_limits<double>::infinity());
-  std::vector<size_t> nearest(n);
   std::vector<double> running(n);
-  for (size_t part = 0; part < parts; ++part) {
+  std::vector<double> tried(n);
+  std::vector<double> best(n);
+  for (uint32_t part = 0; part < parts; ++part) {
     std::partial_sum(squares.begin(), squares.end(), running.begin());
-    std::vector<double> best;
     double least = std::numeric_limits<double>::infinity();
     for (int trial = 0; trial < (part == 0 ? 1 : 4); ++trial) {
       const size_t seed =
@@ -34,27 +49,16 @@ Matrix<double> SeedChances(const Points& x, size_t parts, RandomStream random) {
                     : std::ranges::lower_bound(
                           running, random.Uniform() * running.back()) -
                           running.begin();
-      std::vector<double> tried(n);
-      double total = 0;
-      for (size_t i = 0; i < n; ++i) {
-        double square = 0;
-        for (size_t j = 0; j < x.dimensions(); ++j)
-          square += std::pow(x(i, j) - x(seed, j), 2);
-        total += tried[i] = std::min(square, squares[i]);
-      }
-      if (total < least) {
-        least = total;
-        best = std::move(tried);
-      }
+      const double total = CappedSquares(tiled, x.row(seed), squares, tried);
+      if (trial > 0 && !(total < least)) continue;
+      least = total;
+      best.swap(tried);
     }
     for (size_t i = 0; i < n; ++i)
-      nearest[i] = best[i] < squares[i] ? part : nearest[i];
-    squares = std::move(best);
+      nearest[i] += (best[i] < squares[i] ? 1 : 0) * (part - nearest[i]);
+    squares.swap(best);
   }
-  Matrix<double> chances(parts, n);
-  std::ranges::fill(chances.values(), 0);
-  for (size_t i = 0; i < n; ++i) chances(nearest[i], i) = 1;
-  return chances;
+  return nearest;
 }
 
 }  // namespace
@@ -63,8 +67,8 @@ std::optional<GaussianMixture> GaussianMixture::Fit(const Points& x,
                                                     size_t parts, double ridge,
                                                     uint64_t seed,
                                                     const Context& context) {
-  return Train(x, SeedChances(x, parts, RandomStream(seed, "mixture", parts)),
-               parts == 1 ? 1 : kMaxRounds, ridge, context);
+  return Train(x, NearestSeeds(x, parts, RandomStream(seed, "mixture", parts)),
+               parts, parts == 1 ? 1 : kMaxRounds, ridge, context);
 }
 
 std::optional<GaussianMixture> GaussianMixture::FitShells(
@@ -77,50 +81,76 @@ std::optional<GaussianMixture> GaussianMixture::FitShells(
   std::iota(outermost.begin(), outermost.end(), 0);
   std::ranges::stable_sort(outermost, std::greater(),
                            [&](size_t i) { return radii[i]; });
-  Matrix<double> chances(parts, x.size());
-  std::ranges::fill(chances.values(), 0);
   // Outer shells have fewer rows.
+  std::vector<uint32_t> shells(x.size());
   for (size_t rank = 0; rank < x.size(); ++rank)
-    chances(static_cast<size_t>(std::sqrt(rank * parts * parts / x.size())),
-            outermost[rank]) = 1;
-  return Train(x, std::move(chances), kMaxRounds, ridge, context);
+    shells[outermost[rank]] =
+        static_cast<uint32_t>(std::sqrt(rank * parts * parts / x.size()));
+  return Train(x, shells, parts, kMaxRounds, ridge, context);
+}
+
+GaussianMixture GaussianMixture::Standard(std::span<const double> mean) {
+  std::vector<Ellipsoid> shapes;
+  shapes.push_back(
+      *Ellipsoid::Of({mean.begin(), mean.end()}, Identity(mean.size()), 1));
+  return *Of(std::move(shapes));
+}
+
+std::optional<GaussianMixture> GaussianMixture::Train(
+    const Points& x, std::span<const uint32_t> owners, size_t parts, int rounds,
+    double ridge, const Context& context) {
+  std::vector<std::vector<uint32_t>> members(parts);
+  for (uint32_t i = 0; i < x.size(); ++i) members[owners[i]].push_back(i);
+  std::vector<Ellipsoid> shapes;
+  for (const std::vector<uint32_t>& rows : members) {
+    if (context.stopped()) return std::nullopt;
+    Keep(Ellipsoid::Fit(Gather(x, rows), std::vector<double>(rows.size(), 1),
+                        ridge),
+         shapes);
+  }
+  std::optional<GaussianMixture> start = Of(std::move(shapes));
+  if (!start || rounds == 1) return start;
+  return start->Adapted(x, rounds - 1, ridge, context);
+}
+
+std::optional<GaussianMixture> GaussianMixture::Of(
+    std::vector<Ellipsoid> shapes) {
+  if (shapes.empty()) return std::nullopt;
+  GaussianMixture mixture;
+  mixture.dimensions_ = shapes[0].mean().size();
+  double total = 0;
+  for (const Ellipsoid& shape : shapes) total += shape.weight();
+  for (Ellipsoid& shape : shapes)
+    mixture.parts_.push_back({shape.weight() / total, std::move(shape)});
+  return mixture;
 }
 
 std::optional<GaussianMixture> GaussianMixture::Adapted(
-    const Points& x, int rounds, double ridge, const Context& context) const {
-  Matrix<double> chances;
-  Assign(x, chances);
-  return Train(x, std::move(chances), rounds, ridge, context);
+    const TiledPoints& x, int rounds, double ridge,
+    const Context& context) const {
+  std::optional<GaussianMixture> latest;
+  double before = std::numeric_limits<double>::infinity();
+  for (int done = 0; done < rounds; ++done) {
+    const GaussianMixture& mixture = latest ? *latest : *this;
+    std::optional<MixtureRound> round =
+        QuickRound(x, mixture.parts_, ridge, LeastWeight(dimensions_));
+    if (!round) round = mixture.ExactRound(x, ridge, context);
+    if (context.stopped()) return std::nullopt;
+    const double surprise = round->surprise / static_cast<double>(x.size());
+    if (std::abs(std::exchange(before, surprise) - surprise) < 1e-3) break;
+    latest = Of(std::move(round->shapes));
+    if (!latest) break;
+  }
+  return latest;
 }
 
-std::optional<GaussianMixture> GaussianMixture::Train(const TiledPoints& x,
-                                                      Matrix<double> chances,
-                                                      int rounds, double ridge,
-                                                      const Context& context) {
-  const auto n = static_cast<double>(x.size());
-  GaussianMixture mixture;
-  mixture.dimensions_ = x.dimensions();
-  double before = std::numeric_limits<double>::infinity();
-  for (int round = 1;; ++round) {
-    mixture.parts_.clear();
-    double kept = 0;
-    for (size_t part = 0; part < chances.rows(); ++part) {
-      if (context.stopped()) return std::nullopt;
-      const std::span<const double> weights(chances.row(part), x.size());
-      std::optional<Ellipsoid> shape = Ellipsoid::Fit(x, weights, ridge);
-      if (!shape ||
-          shape->weight() < 2.0 * static_cast<double>(x.dimensions()) + 4)
-        continue;
-      kept += shape->weight();
-      mixture.parts_.push_back({shape->weight(), *std::move(shape)});
-    }
-    if (mixture.parts_.empty()) return std::nullopt;
-    for (Part& part : mixture.parts_) part.share /= kept;
-    if (round == rounds) break;
-    const double surprise = -Total(mixture.Assign(x, chances)) / n;
-    if (std::abs(std::exchange(before, surprise) - surprise) < 1e-3) break;
-  }
-  return mixture;
+MixtureRound GaussianMixture::ExactRound(const TiledPoints& x, double ridge,
+                                         const Context& context) const {
+  Matrix<double> chances;
+  MixtureRound round{-Total(Assign(x, chances)), {}};
+  for (size_t p = 0; p < parts() && !context.stopped(); ++p)
+    Keep(Ellipsoid::Fit(x, {chances.row(p), x.size()}, ridge), round.shapes);
+  return round;
 }
 
 double GaussianMixture::parameters() const {
@@ -139,7 +169,10 @@ std::vector<double> GaussianMixture::Assign(const TiledPoints& x,
     shape.SquaredRadii(x, chances.row(p), -0.5,
                        base + std::log(share) - shape.log_volume());
   }
-  return Softmax(chances);
+  if (parts() > 1) return Softmax(chances);
+  std::vector<double> logs(chances.row(0), chances.row(1));
+  std::ranges::fill(chances.values(), 1);
+  return logs;
 }
 
 double GaussianMixture::Surprise(const Points& x) const {
@@ -167,7 +200,7 @@ absl::StatusOr<Matrix<double>> GaussianMixture::DrawMatched(
   Matrix<double> sample(rows, d);
   double share = 0;
   size_t first = 0;
-  for (const Part& part : parts_) {
+  for (const MixturePart& part : parts_) {
     share += part.share;
     const size_t count = std::lround(share * static_cast<double>(rows)) - first;
     Matrix<double> standard(count, d);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/base/context.h"
@@ -10,6 +11,7 @@
 #include "core/base/random.h"
 #include "core/base/status.h"
 #include "core/linalg/ellipsoid.h"
+#include "core/linalg/mixture_round.h"
 
 namespace graphinfo {
 
@@ -26,8 +28,11 @@ class GaussianMixture {
                                                   double ridge,
                                                   const Context& context);
 
-  // The same for other rows, by a few rounds from this mixture.
-  std::optional<GaussianMixture> Adapted(const Points& x, int rounds,
+  // One part, whose covariance is the identity.
+  static GaussianMixture Standard(std::span<const double> mean);
+
+  // Fitted to other rows, by a few rounds from this mixture.
+  std::optional<GaussianMixture> Adapted(const TiledPoints& x, int rounds,
                                          double ridge,
                                          const Context& context) const;
 
@@ -44,15 +49,16 @@ class GaussianMixture {
                                              const Context& context) const;
 
  private:
-  struct Part {
-    double share;
-    Ellipsoid shape;
-  };
-
-  static std::optional<GaussianMixture> Train(const TiledPoints& x,
-                                              Matrix<double> chances,
-                                              int rounds, double ridge,
+  // From each row's part, which counts as the first round.
+  static std::optional<GaussianMixture> Train(const Points& x,
+                                              std::span<const uint32_t> owners,
+                                              size_t parts, int rounds,
+                                              double ridge,
                                               const Context& context);
+  // Nothing if no shape is left.
+  static std::optional<GaussianMixture> Of(std::vector<Ellipsoid> shapes);
+  MixtureRound ExactRound(const TiledPoints& x, double ridge,
+                          const Context& context) const;
 
   // Fills each part's row of `chances` with the chance that it made each row
   // of x, and returns LogDensities(x).
@@ -60,7 +66,7 @@ class GaussianMixture {
                              Matrix<double>& chances) const;
 
   size_t dimensions_ = 0;
-  std::vector<Part> parts_;
+  std::vector<MixturePart> parts_;
 };
 
 }  // namespace graphinfo

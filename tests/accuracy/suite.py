@@ -10,6 +10,7 @@ import class_tasks
 import dependence_tasks
 import divergence_tasks
 import entropy_tasks
+import fisher_tasks
 import numpy as np
 import rivals
 from calls import ask, repeat
@@ -206,6 +207,31 @@ def bounds_coverage(settings: Settings) -> Row:
     )
 
 
+def fisher_coverage(settings: Settings) -> Row:
+    """With a step each way, of a length that gives a divergence near 0.06."""
+
+    def run(task, rng, seed):
+        step = 0.5 / np.sqrt(task.information)
+        first, *others = (task.draw(rng, u, 5000) for u in (0, step, -step))
+        arrays = {"reference": first, "perturbed": np.concatenate(others), "steps": [step, -step]}
+        reply = ask(settings, "fisher-information", *seed, **arrays)
+        value, low, high = (reply[key]["values"][0] for key in ("matrix", "lower", "upper"))
+        return {"ratio": value / task.information, "covers": low < task.information < high}
+
+    results = {t.name: repeat(settings, 50, partial(run, t)) for t in fisher_tasks.TASKS}
+    rates = {name: result["covers"].mean() for name, result in results.items()}
+    ratios = {name: result["ratio"].mean() for name, result in results.items()}
+    low, high = min(ratios, key=ratios.get), max(ratios, key=ratios.get)
+    failing = [f"{name} {rate:.0%}" for name, rate in rates.items() if rate < 0.9]
+    return Row(
+        f"{len(rates)} families: mean {np.mean(list(rates.values())):.0%}, "
+        f"under 90%: {', '.join(failing) or 'none'}; "
+        f"estimate over truth from {ratios[low]:.2f} ({low}) to {ratios[high]:.2f} ({high})",
+        "90% on each",
+        not failing,
+    )
+
+
 def benchmarks() -> Iterator[Benchmark]:
     for measure in MEASURES:
         for part, tasks in ("development", measure.development), ("held-out", measure.held_out):
@@ -217,3 +243,4 @@ def benchmarks() -> Iterator[Benchmark]:
     for measure in MEASURES:
         yield f"coverage: {measure.name}, n=500", partial(coverage, measure)
     yield "coverage: Bayes bounds, n=2000", bounds_coverage
+    yield "coverage: Fisher information, n=5000", fisher_coverage

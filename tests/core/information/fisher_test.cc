@@ -37,6 +37,28 @@ TEST(FisherInformation, MatchesTheGaussianInMeanAndLogScale) {
   }
 }
 
+TEST(FisherInformation, IsNotLowForASkewedLawOrALargeChangeOfScale) {
+  const auto lognormal = [](uint64_t seed, double shift) {
+    Matrix<double> x = Gaussian(kRows, 1, seed);
+    for (double& value : x.values()) value = std::exp(value / 2) + shift;
+    return x;
+  };
+  Context context;
+  const FisherEstimate skewed =
+      FisherInformation(lognormal(0, 0),
+                        Stacked(lognormal(1, 0.3), lognormal(2, -0.3)),
+                        Column({0.3, -0.3}), {}, context)
+          .value();
+  const double truth = 5 * std::exp(0.5);  // (1 + 1 / s^2) exp(2 s^2)
+  EXPECT_NEAR(skewed.matrix(0, 0), truth, 0.15 * truth);
+  EXPECT_GT(skewed.upper(0, 0), truth);
+
+  const Matrix<double> scaled =
+      Stacked(Moved(Gaussian(kRows, 1, 1), std::exp(0.7), 0),
+              Moved(Gaussian(kRows, 1, 2), std::exp(-0.7), 0));
+  EXPECT_NEAR(Try(scaled, Column({0.7, -0.7})).value().matrix(0, 0), 2, 0.25);
+}
+
 TEST(FisherInformation, TakesAStepForEachRowInAnyUnits) {
   Matrix<double> steps(8 * kRows, 2);
   for (size_t i = 0; i < steps.values().size(); ++i)
