@@ -73,27 +73,13 @@ absl::StatusOr<bool> FillFromFile(const Flag& flag, const std::string& source,
 
 Flag Describe(std::string name, FieldPath path) {
   const Field& field = *path.back();
-  Flag flag{std::move(name), std::move(path), "INTEGER", CommentOn(field)};
+  Flag flag{std::move(name), std::move(path), "INTEGER"};
   if (IsArray(field)) flag.value_name = "ARRAY";
   if (IsGraph(field)) flag.value_name = "GRAPH";
-  if (IsPairs(field)) {
-    flag.value_name = "FILE";
-    flag.help +=
-        " Two columns of ids and then numbers, or a .npy file of [n, n, "
-        "columns].";
-  }
-  if (IsModel(field)) {
-    flag.value_name = "FILE";
-    flag.help += " The model.pb that --output wrote, or its folder.";
-  }
+  if (IsPairs(field) || IsModel(field)) flag.value_name = "FILE";
   if (field.type() == Field::TYPE_DOUBLE) flag.value_name = "NUMBER";
   if (field.type() == Field::TYPE_STRING) flag.value_name = "TEXT";
-  if (field.enum_type() != nullptr) {
-    flag.value_name = "NAME";
-    for (const auto* choice : Choices(field))
-      absl::StrAppend(&flag.help, "\n", ChoiceName(choice), ": ",
-                      CommentOn(*choice));
-  }
+  if (field.enum_type() != nullptr) flag.value_name = "NAME";
   if (field.is_repeated()) flag.value_name += IsGraph(field) ? "S" : ",...";
   return flag;
 }
@@ -148,6 +134,20 @@ void AddFlags(const pb::Descriptor& message, const std::string& prefix,
 }
 
 }  // namespace
+
+std::string Flag::Help() const {
+  std::string help = CommentOn(field());
+  if (IsPairs(field()))
+    help +=
+        " Two columns of ids and then numbers, or a .npy file of [n, n, "
+        "columns].";
+  if (IsModel(field()))
+    help += " The model.pb that --output wrote, or its folder.";
+  if (field().enum_type() == nullptr) return help;
+  for (const auto* choice : Choices(field()))
+    absl::StrAppend(&help, "\n", ChoiceName(choice), ": ", CommentOn(*choice));
+  return help;
+}
 
 std::string KebabCase(std::string_view name) {
   std::string kebab;

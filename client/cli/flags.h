@@ -19,12 +19,12 @@ struct Flag {
   bool is_switch() const {
     return field().type() == pb::FieldDescriptor::TYPE_BOOL;
   }
+  std::string Help() const;
 
-  std::string
-      name;  // Without dashes: "drop-copies", "model.block-model.shares".
+  // Without dashes: "drop-copies", "model.block-model.shares".
+  std::string name;
   FieldPath path;
   std::string value_name;
-  std::string help;
   std::optional<std::string> value = {};  // As typed.
   bool listed = true;                     // In the help.
 };

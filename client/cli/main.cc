@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <iostream>
+#include <optional>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_replace.h"
@@ -89,8 +90,8 @@ void AddSettings(CLI::App& app, Settings& settings, bool files = true) {
       ->check(CLI::IsMember({"npy", "csv"}));
 }
 
-void AddFlag(CLI::App& parser, Flag& flag) {
-  const std::string help = flag.listed ? Wrap(flag.help) : "";
+void AddFlag(CLI::App& parser, Flag& flag, bool explained) {
+  const std::string help = explained && flag.listed ? Wrap(flag.Help()) : "";
   std::string names = absl::StrCat("--", flag.name);
   if (absl::StrContains(flag.name, ".sample."))
     absl::StrAppend(&names, ",--",
@@ -155,7 +156,9 @@ void AddJobFlags(CLI::App& parser, JobSettings& job) {
 
 class CommandLine {
  public:
-  CommandLine() {
+  // Reading the schema's comments takes longer than a small call, so only one
+  // that is `explained` has them, and can give help.
+  explicit CommandLine(bool explained) : explained_(explained) {
     if (const char* server = std::getenv("GRAPHINFO_SERVER"))
       settings_.server = server;
     app_.formatter(std::make_shared<HelpFormatter>());
@@ -176,13 +179,16 @@ class CommandLine {
     AddSettings(app_, settings_);
   }
 
-  int Run(int argc, char** argv) {
+  // The exit code. Nothing if help is needed, and it cannot give any.
+  std::optional<int> Run(int argc, char** argv) {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::ParseError& error) {
+      if (!explained_ && error.get_name() == "CallForHelp") return std::nullopt;
       return app_.exit(error) == 0 ? 0 : 2;
     }
     if (!action_) {
+      if (!explained_) return std::nullopt;
       std::cerr << app_.help();
       return 2;
     }
@@ -202,8 +208,9 @@ class CommandLine {
   void AddMethods(CLI::App& parent) {
     for (int i = 0; i < EstimatorsService().method_count(); ++i) {
       const pb::MethodDescriptor* method = EstimatorsService().method(i);
-      CLI::App* parser = parent.add_subcommand(KebabCase(method->name()),
-                                               Wrap(CommentOn(*method)));
+      CLI::App* parser =
+          parent.add_subcommand(KebabCase(method->name()),
+                                explained_ ? Wrap(CommentOn(*method)) : "");
       parser->group("Methods");
       std::string footer = kArrayHelp;
       if (method->input_type()->FindFieldByName("graph") != nullptr)
@@ -213,7 +220,7 @@ class CommandLine {
       parser->footer(footer);
       parser->preparse_callback([this, method, parser](size_t) {
         flags_ = FlagsOf(*method->input_type());
-        for (Flag& flag : flags_) AddFlag(*parser, flag);
+        for (Flag& flag : flags_) AddFlag(*parser, flag, explained_);
         AddJobFlags(*parser, job_);
         AddSettings(*parser, settings_);
         action_ = [this, method] {
@@ -252,6 +259,7 @@ class CommandLine {
         });
   }
 
+  bool explained_;
   CLI::App app_{"Measures information with graphs.", "graphinfo"};
   Settings settings_;
   JobSettings job_;
@@ -263,5 +271,8 @@ class CommandLine {
 }  // namespace graphinfo
 
 int main(int argc, char** argv) {
-  return graphinfo::CommandLine().Run(argc, argv);
+  using graphinfo::CommandLine;
+  if (const std::optional<int> code = CommandLine(false).Run(argc, argv))
+    return *code;
+  return CommandLine(true).Run(argc, argv).value_or(2);
 }
