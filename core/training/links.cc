@@ -126,8 +126,12 @@ absl::StatusOr<HeldOut> HeldOut::Of(const Graph& graph,
 
 class LinkLesson : public Lesson {
  public:
-  LinkLesson(const NodeNetwork& network, const HeldOut& held, uint64_t seed)
-      : network_(network), held_(held), random_({seed, "other pairs"}) {
+  LinkLesson(const NodeNetwork& network, const HeldOut& held, uint64_t seed,
+             const Context& context)
+      : network_(network),
+        first_hop_(network.FirstHop(context)),
+        held_(held),
+        random_({seed, "other pairs"}) {
     const SparseMatrix<float>& a = held.training;
     RowBuilder edges;
     RowBuilder others;
@@ -155,14 +159,15 @@ class LinkLesson : public Lesson {
         others_.indices[k] = j < i ? j : j + 1;
       }
     }
-    return TeachLinks(edges_, others_, *network_.Run(tape, parameters),
+    return TeachLinks(edges_, others_,
+                      *network_.Run(tape, parameters, first_hop_),
                       tape.context());
   }
 
   std::optional<Validation> Validate(Tape& tape,
                                      Parameters& parameters) override {
     if (held_.validation.empty()) return std::nullopt;
-    const Tensor& z = *network_.Evaluate(tape, parameters);
+    const Tensor& z = *network_.Evaluate(tape, parameters, first_hop_);
     const std::vector<double> logits =
         Logits(z.row(), z.width(), held_.validation);
     double loss = 0;
@@ -178,6 +183,7 @@ class LinkLesson : public Lesson {
 
  private:
   const NodeNetwork& network_;
+  Tensor first_hop_;
   const HeldOut& held_;
   QuickStream random_;
   SparseMatrix<float> edges_;
@@ -278,7 +284,7 @@ absl::StatusOr<TrainedLinks> TrainOnLinks(const Graph& graph,
   ASSIGN_OR_RETURN(
       const NodeNetwork network,
       NodeNetwork::Of(model, graph, held.training, features, context));
-  LinkLesson lesson(network, held, options.fit.seed);
+  LinkLesson lesson(network, held, options.fit.seed, context);
   ASSIGN_OR_RETURN(Fitted fitted, Fit(lesson, options.fit, context));
   model.weights = std::move(fitted.weights);
   ASSIGN_OR_RETURN(Matrix<float> z, Apply(model, network, context));

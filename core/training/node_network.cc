@@ -83,11 +83,22 @@ absl::Status NodeNetwork::CountTwoHops(const Context& context) {
   return absl::OkStatus();
 }
 
-Tensor* NodeNetwork::Run(Tape& tape, Parameters& parameters) const {
+Tensor NodeNetwork::FirstHop(const Context& context) const {
+  const Tensor* x = features_.input().constant;
+  if (x == nullptr || x->columns() == 0 || !model_->network.HasFixedFirstHop())
+    return {};
+  Tensor hopped(x->rows(), x->columns());
+  Multiply(ways_[0], x->row(), x->width(), hopped.row(), context).IgnoreError();
+  return hopped;
+}
+
+Tensor* NodeNetwork::Run(Tape& tape, Parameters& parameters,
+                         const Tensor& first_hop) const {
   const StackOptions& options = model_->network;
   Stack network(options, tape, parameters);
   std::vector<Input> inputs;
   if (features_.columns() > 0) inputs.push_back(features_.input());
+  if (first_hop.rows() > 0) inputs[0].hopped = &first_hop;
   if (options.architecture == Architecture::kStructural) {
     Tensor* each = network.Affine(std::array{Input{.constant = &two_hops_}},
                                   options.hidden, true);
@@ -99,10 +110,11 @@ Tensor* NodeNetwork::Run(Tape& tape, Parameters& parameters) const {
                                                   : model_->outputs.size());
 }
 
-Tensor* NodeNetwork::Evaluate(Tape& tape, Parameters& parameters) const {
+Tensor* NodeNetwork::Evaluate(Tape& tape, Parameters& parameters,
+                              const Tensor& first_hop) const {
   tape.Begin(false);
   parameters.Rewind();
-  return Run(tape, parameters);
+  return Run(tape, parameters, first_hop);
 }
 
 }  // namespace graphinfo

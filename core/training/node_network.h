@@ -23,9 +23,14 @@ class NodeNetwork {
 
   // Of the two-hop counts, before the model's gain.
   double spread() const { return spread_; }
-  Tensor* Run(Tape& tape, Parameters& parameters) const;
+  // What many passes can share: the features after their first hop. Without
+  // rows where that is not fixed.
+  Tensor FirstHop(const Context& context) const;
+  Tensor* Run(Tape& tape, Parameters& parameters,
+              const Tensor& first_hop = {}) const;
   // The same, as a pass of its own outside training.
-  Tensor* Evaluate(Tape& tape, Parameters& parameters) const;
+  Tensor* Evaluate(Tape& tape, Parameters& parameters,
+                   const Tensor& first_hop = {}) const;
 
  private:
   absl::Status CountTwoHops(const Context& context);

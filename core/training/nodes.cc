@@ -10,24 +10,29 @@ namespace {
 
 class NodeLesson : public Lesson {
  public:
-  NodeLesson(const NodeNetwork& network, const Targets& targets)
-      : network_(network), targets_(targets) {}
+  NodeLesson(const NodeNetwork& network, const Targets& targets,
+             const Context& context)
+      : network_(network),
+        first_hop_(network.FirstHop(context)),
+        targets_(targets) {}
 
   double Train(size_t /*batch*/, size_t /*part*/, Tape& tape,
                Parameters& parameters) override {
-    return targets_.Teach(*network_.Run(tape, parameters), train_, train_);
+    return targets_.Teach(*network_.Run(tape, parameters, first_hop_), train_,
+                          train_);
   }
 
   std::optional<Validation> Validate(Tape& tape,
                                      Parameters& parameters) override {
     if (validation_.empty()) return std::nullopt;
-    const Tensor& last = *network_.Evaluate(tape, parameters);
+    const Tensor& last = *network_.Evaluate(tape, parameters, first_hop_);
     return targets_.Validate(targets_.outputs.Read(last, validation_),
                              validation_);
   }
 
  private:
   const NodeNetwork& network_;
+  Tensor first_hop_;
   const Targets& targets_;
   std::vector<uint32_t> train_ = targets_.Items(Role::kTrain);
   std::vector<uint32_t> validation_ = targets_.Items(Role::kValidation);
@@ -140,7 +145,7 @@ absl::StatusOr<TrainedNodes> TrainOnNodes(
           network, NodeNetwork::Of(model, graph, adjacency, features, context));
     }
   }
-  NodeLesson lesson(network, targets);
+  NodeLesson lesson(network, targets, context);
   ASSIGN_OR_RETURN(Fitted fitted, Fit(lesson, fit, context));
   model.weights = std::move(fitted.weights);
   ASSIGN_OR_RETURN(NodeOutput output, Apply(model, network, context));

@@ -41,6 +41,12 @@ absl::Status StackOptions::Check() const {
   return absl::OkStatus();
 }
 
+bool StackOptions::HasFixedFirstHop() const {
+  return !IsPolynomial(architecture) && !IsLinear(architecture) &&
+         architecture != Architecture::kAgnn && !directed &&
+         input_dropout == 0 && hop_dropout == 0;
+}
+
 absl::StatusOr<SparseMatrix<float>> AdjacencyOf(const Graph& graph,
                                                 const Context& context) {
   RETURN_IF_ERROR(graph.CheckNoNegativeWeights());
@@ -146,6 +152,8 @@ Tensor* Stack::Polynomial(Ways ways, size_t way, std::span<const Input> inputs,
 
 Tensor* Stack::Convolve(Ways ways, std::span<const Input> inputs, size_t width,
                         bool relu) {
+  if (inputs.size() == 1 && inputs[0].hopped != nullptr)
+    return Affine(std::array{Input{.constant = inputs[0].hopped}}, width, relu);
   Tensor* sum = nullptr;
   for (size_t way = 0; way < ways.size(); ++way)
     sum = IsPolynomial(options_.architecture)

@@ -19,6 +19,8 @@ enum class Links {
 
 struct StackOptions {
   absl::Status Check() const;
+  // Whether the first layer is one hop of the features, the same in each pass.
+  bool HasFixedFirstHop() const;
 
   Architecture architecture = Architecture::kGcn;
   int layers = 2;

@@ -24,6 +24,8 @@ struct Input {
                    : constant != nullptr ? constant->columns()
                                          : 0;
   Mask mask = {};  // Of a dense one, applied as it is read.
+  // Optional: a constant one after a hop, where no pass drops anything of that.
+  const Tensor* hopped = nullptr;
 };
 
 // The layers. Each computes its result at once and, in training, records how to
