@@ -5,7 +5,7 @@ graphinfo_folder(core/base
   SOURCES buffer.cc checks.cc columns.cc context.cc order.cc
           power_mean.cc random.cc special.cc
   PUBLIC absl::function_ref absl::status absl::statusor absl::strings
-  PRIVATE TBB::tbb)
+  PRIVATE hwy::hwy hwy::hwy_contrib TBB::tbb)
 target_include_directories(core_base SYSTEM PRIVATE ${BOOST_INCLUDE_DIR})
 if(GRAPHINFO_SANITIZE STREQUAL thread)
   target_compile_definitions(core_base PRIVATE GRAPHINFO_PLAIN_THREADS)

@@ -3,29 +3,31 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <span>
 
 #include "core/base/columns.h"
+#include "hwy/contrib/sort/vqsort.h"
 
 namespace graphinfo {
 namespace {
 
-// The key in the high half and the index in the low, so no two are equal.
-using Entry = __uint128_t;
+using Entry = uint64_t;
 
-Entry MakeEntry(double key, uint64_t index) {
+// In the same order as the numbers.
+uint64_t BitsOf(double key) {
   const auto bits = std::bit_cast<uint64_t>(key + 0.0);  // -0 becomes 0.
   constexpr uint64_t kSign = uint64_t{1} << 63;
-  return Entry{(bits & kSign) != 0 ? ~bits : bits | kSign} << 64 | index;
+  return (bits & kSign) != 0 ? ~bits : bits | kSign;
 }
 
 // Splits until the parts are short enough to sort between looks at the stop
-// flag.
+// flag. No two entries may be equal.
 void Sort(std::span<Entry> entries, const Context& context) {
+  if (entries.size() <= 32) return std::sort(entries.begin(), entries.end());
   if (entries.size() <= Context::kLightGrain) {
+    thread_local const hwy::Sorter sorter;
     if (!context.stopped())
-      boost::sort::pdqsort_branchless(entries.begin(), entries.end());
+      sorter(entries.data(), entries.size(), hwy::SortAscending());
     return;
   }
   std::array<Entry, 63> sample;
@@ -55,18 +57,32 @@ void Sort(std::span<Entry> entries, const Context& context) {
 absl::StatusOr<Buffer<uint32_t>> AscendingOrder(
     size_t count, absl::FunctionRef<double(size_t)> key,
     const Context& context) {
+  // An entry is a key whose lowest bits have made way for the index. Keys that
+  // agree without those are then sorted by them.
+  const int width = std::bit_width(count);
+  const Entry low = (Entry{1} << width) - 1;
   Buffer<Entry> entries(count);
-  RETURN_IF_ERROR(context.ParallelFor(count, Context::kLightGrain,
-                                      [&](size_t begin, size_t end) {
-                                        for (size_t i = begin; i < end; ++i)
-                                          entries[i] = MakeEntry(key(i), i);
-                                      }));
+  Buffer<uint32_t> rests(count);
+  RETURN_IF_ERROR(context.ParallelEach(count, 1, [&](size_t i) {
+    const uint64_t bits = BitsOf(key(i));
+    entries[i] = (bits & ~low) | i;
+    rests[i] = bits & low;
+  }));
   Sort(entries, context);
+  for (size_t begin = 0, end = 1; begin < count && !context.stopped();
+       begin = end++) {
+    while (end < count && (entries[begin] ^ entries[end]) <= low) ++end;
+    if (end - begin == 1) continue;
+    const std::span run(&entries[begin], end - begin);
+    for (Entry& entry : run)
+      entry = Entry{rests[entry & low]} << width | (entry & low);
+    if (!std::ranges::is_sorted(run)) Sort(run, context);
+  }
   Buffer<uint32_t> order(count);
   RETURN_IF_ERROR(context.ParallelFor(
       count, Context::kLightGrain, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i)
-          order[i] = static_cast<uint32_t>(entries[i]);
+          order[i] = static_cast<uint32_t>(entries[i] & low);
       }));
   return order;
 }

@@ -209,6 +209,28 @@ absl::StatusOr<Smoothness> Smoother::Measure() const {
                     gap(Dot(directions, directions) - rows, rows * (rows - 1))};
 }
 
+absl::StatusOr<std::vector<Smoothness>> Descend(
+    Smoother smoother, std::span<const int> depths,
+    const std::optional<Probe>& probe, const Context& context) {
+  ASSIGN_OR_RETURN(const Smoothness start, smoother.Measure());
+  std::vector<Smoothness> by_depth;
+  for (int reached = 0; const int depth : depths) {
+    for (; reached < depth; ++reached) RETURN_IF_ERROR(smoother.Step());
+    ASSIGN_OR_RETURN(Smoothness at, depth == 0 ? start : smoother.Measure());
+    if (start.distance_to_stationarity > 0)
+      at.distance_to_stationarity /= start.distance_to_stationarity;
+    if (probe) {
+      ASSIGN_OR_RETURN(
+          const Probe::Scores scores,
+          probe->Score(smoother.features(), smoother.Ones(), context));
+      at.validation_accuracy = scores.validation;
+      at.test_accuracy = scores.test;
+    }
+    by_depth.push_back(at);
+  }
+  return by_depth;
+}
+
 absl::Status Check(const Graph& graph, const DepthOptions& options) {
   if (graph.size() == 0) return Invalid(graph.name(), ": has no nodes");
   RETURN_IF_ERROR(CheckAscending("depths", options.depths, 0, kMaxDepth));
@@ -281,32 +303,28 @@ absl::StatusOr<DepthReport> DepthProfile(const Graph& given,
   report.isolated_nodes = std::ranges::count(components.sizes, 1);
   report.bipartite_components = std::count(components.bipartite.begin(),
                                            components.bipartite.end(), true);
-  ASSIGN_OR_RETURN(
-      report.mixing,
-      MixingOf(shift, stationary,
-               options.self_loops ? std::vector<bool>(components.count())
-                                  : components.bipartite,
-               options.tolerance, context));
+  absl::StatusOr<Mixing> mixing;
+  absl::StatusOr<std::vector<Smoothness>> by_depth;
+  Context::Fork(
+      [&] {
+        mixing =
+            MixingOf(shift, stationary,
+                     options.self_loops ? std::vector<bool>(components.count())
+                                        : components.bipartite,
+                     options.tolerance, context);
+      },
+      [&] {
+        by_depth = Descend({graph, shift, stationary, std::move(x), context},
+                           options.depths, probe, context);
+      });
+  ASSIGN_OR_RETURN(report.mixing, std::move(mixing));
+  ASSIGN_OR_RETURN(report.by_depth, std::move(by_depth));
   WarnOfMixing(report, options, context);
   if (options.self_loops) WarnOfFaintEdges(graph, context);
 
-  Smoother smoother(graph, shift, stationary, std::move(x), context);
-  ASSIGN_OR_RETURN(const Smoothness start, smoother.Measure());
   std::vector<double> accuracy;
-  for (int reached = 0; const int depth : options.depths) {
-    for (; reached < depth; ++reached) RETURN_IF_ERROR(smoother.Step());
-    ASSIGN_OR_RETURN(Smoothness at, depth == 0 ? start : smoother.Measure());
-    if (start.distance_to_stationarity > 0)
-      at.distance_to_stationarity /= start.distance_to_stationarity;
-    if (probe) {
-      ASSIGN_OR_RETURN(
-          const Probe::Scores scores,
-          probe->Score(smoother.features(), smoother.Ones(), context));
-      at.validation_accuracy = scores.validation;
-      at.test_accuracy = scores.test;
-      accuracy.push_back(scores.validation);
-    }
-    report.by_depth.push_back(at);
+  for (const Smoothness& at : report.by_depth) {
+    if (at.validation_accuracy) accuracy.push_back(*at.validation_accuracy);
   }
   if (probe &&
       std::ranges::max(accuracy) <

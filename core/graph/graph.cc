@@ -230,9 +230,13 @@ absl::StatusOr<size_t> Graph::MergeRepeats(bool mirror, bool sum_repeats) {
 
 double Graph::Weight(size_t source, size_t target) const {
   const std::span<const uint32_t> row = Neighbors(source);
-  const auto arc = std::ranges::lower_bound(row, target);
-  if (arc == row.end() || *arc != target) return 0;
-  return weighted() ? weights_[&*arc - targets_.data()] : 1;
+  if (row.empty()) return 0;
+  // Without a branch on the comparison, which would often be guessed wrong.
+  size_t at = 0;
+  for (size_t left = row.size(); left > 1; left -= left / 2)
+    at += left / 2 * static_cast<size_t>(row[at + left / 2] <= target);
+  if (row[at] != target) return 0;
+  return weighted() ? weights_[starts_[source] + at] : 1;
 }
 
 std::vector<double> Graph::Degrees() const {

@@ -66,8 +66,9 @@ absl::Status BlockFit::Sweep(const Context& context) {
   const size_t sides = totals_.rows();
   const Matrix<double> gains = Gains();
   const BlockSweep sweep{*data_, gains, memberships_, totals_};
-  // The last column sums the memberships.
-  Matrix<double> earlier(kChunk, (sides + 1) * width + 1);
+  // The last column, after some padding, sums the memberships.
+  auto earlier =
+      Matrix<double>::Zeros(kChunk, (sides + 1) * width + BlockSweep::kPadding);
   for (size_t i = 0; i < kChunk; ++i) earlier(i, earlier.columns() - 1) = 1;
   auto sums = Matrix<double>::Zeros(width, earlier.columns());
   counts_.entropy = 0;

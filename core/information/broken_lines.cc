@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/special.h"
+#include "core/linalg/vectors.h"
 
 namespace graphinfo {
 
@@ -10,7 +11,7 @@ BrokenLines::BrokenLines(const Points& rows, size_t column, size_t count,
                          size_t levels) {
   std::vector<double> values(rows.size());
   for (size_t i = 0; i < rows.size(); ++i) values[i] = rows(i, column);
-  std::ranges::sort(values);
+  Sort(values);
   std::ranges::unique_copy(values, std::back_inserter(knots_));
   if (knots_.size() <= levels) return;
   const auto n = static_cast<double>(rows.size());
@@ -26,9 +27,9 @@ BrokenLines::BrokenLines(const Points& rows, size_t column, size_t count,
 }
 
 std::pair<size_t, double> BrokenLines::Locate(double value) const {
-  const size_t piece =
-      std::upper_bound(knots_.begin() + 1, knots_.end() - 1, value) -
-      knots_.begin() - 1;
+  size_t piece = 0;
+  for (size_t left = knots_.size() - 1; left > 1; left -= left / 2)
+    piece += left / 2 * static_cast<size_t>(knots_[piece + left / 2] <= value);
   return {piece, (value - knots_[piece]) / (knots_[piece + 1] - knots_[piece])};
 }
 

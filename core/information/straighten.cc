@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "core/information/broken_lines.h"
@@ -12,39 +14,67 @@ namespace {
 
 constexpr size_t kMaxFittingRows = 4000;
 
+// A piece between two knots, and how far along it a row is.
+using Place = std::pair<size_t, double>;
+
+// The least squares heights of every column at each of the knots.
+Matrix<double> FitHeights(const Points& rows, std::span<const Place> places,
+                          size_t knots) {
+  auto squares = Matrix<double>::Zeros(knots, knots);
+  auto sums = Matrix<double>::Zeros(knots, rows.dimensions());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const auto [piece, along] = places[i];
+    squares(piece, piece) += (1 - along) * (1 - along);
+    squares(piece + 1, piece + 1) += along * along;
+    squares(piece, piece + 1) = squares(piece + 1, piece) +=
+        along * (1 - along);
+    for (size_t j = 0; j < rows.dimensions(); ++j) {
+      sums(piece, j) += (1 - along) * rows(i, j);
+      sums(piece + 1, j) += along * rows(i, j);
+    }
+  }
+  return SolveNormalEquations(squares, sums);
+}
+
+double HeightAt(const Matrix<double>& heights, Place place, size_t column) {
+  const double start = heights(place.first, column);
+  return start + place.second * (heights(place.first + 1, column) - start);
+}
+
+// Of each column. Absolute ones, which one far point cannot rule.
+std::vector<double> Errors(const Points& rows, std::span<const Place> places,
+                           const Matrix<double>& heights) {
+  std::vector<double> errors(rows.dimensions());
+  for (size_t j = 0; j < rows.dimensions(); ++j) {
+    double sum = 0;
+    for (size_t i = 0; i < rows.size(); ++i)
+      sum += std::abs(rows(i, j) - HeightAt(heights, places[i], j));
+    errors[j] = sum;
+  }
+  return errors;
+}
+
 // The regression of every column on one.
 struct Regression {
   Regression(const Points& rows, size_t source)
-      : source(source),
-        lines(rows, source, static_cast<size_t>(1.5 * std::cbrt(rows.size()))),
+      : lines(rows, source, static_cast<size_t>(1.5 * std::cbrt(rows.size()))),
         gains(rows.dimensions()) {
     if (lines.size() < 3) return;
-    Matrix<double> curved(rows.size(), lines.size());
-    Matrix<double> straight(rows.size(), 2);
-    std::ranges::fill(curved.values(), 0);
+    std::vector<Place> curved(rows.size());
+    std::vector<Place> straight(rows.size());
     for (size_t i = 0; i < rows.size(); ++i) {
-      const auto [piece, along] = lines.Locate(rows(i, source));
-      curved(i, piece) = 1 - along;
-      curved(i, piece + 1) = along;
-      straight(i, 0) = 1;
-      straight(i, 1) = rows(i, source);
+      curved[i] = lines.Locate(rows(i, source));
+      straight[i] = {0, rows(i, source)};
     }
-    heights = LeastSquares(curved, rows);
-    const Matrix<double> curve = Product(curved, heights);
-    const Matrix<double> line = Product(straight, LeastSquares(straight, rows));
+    heights = FitHeights(rows, curved, lines.size());
+    const std::vector<double> from_curve = Errors(rows, curved, heights);
+    const std::vector<double> from_line =
+        Errors(rows, straight, FitHeights(rows, straight, 2));
     for (size_t j = 0; j < rows.dimensions(); ++j) {
-      // Mean absolute errors, which one far point cannot rule.
-      double from_line = 0;
-      double from_curve = 0;
-      for (size_t i = 0; i < rows.size(); ++i) {
-        from_line += std::abs(rows(i, j) - line(i, j));
-        from_curve += std::abs(rows(i, j) - curve(i, j));
-      }
-      if (j != source) gains[j] = std::log(from_line / from_curve);
+      if (j != source) gains[j] = std::log(from_line[j] / from_curve[j]);
     }
   }
 
-  size_t source;
   BrokenLines lines;
   Matrix<double> heights;     // At each knot, for each column.
   std::vector<double> gains;  // In nats, of the curve over the line.
@@ -90,11 +120,9 @@ absl::StatusOr<Mapped> Straighten(const Points& x, const Context& context) {
     if (!(fit.gains[pair.target] > std::max(worthwhile, pair.gain / 2)))
       continue;
     RETURN_IF_ERROR(context.ParallelEach(x.size(), 8, [&](size_t i) {
-      const auto [piece, along] =
-          fit.lines.Locate(mapped.points(i, pair.source));
       mapped.points(i, pair.target) -=
-          std::lerp(fit.heights(piece, pair.target),
-                    fit.heights(piece + 1, pair.target), along);
+          HeightAt(fit.heights, fit.lines.Locate(mapped.points(i, pair.source)),
+                   pair.target);
     }));
     mapped.parameters += static_cast<double>(fit.lines.size());
   }

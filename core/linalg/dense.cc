@@ -17,12 +17,6 @@ Matrix<double> Evaluate(const Expression& expression) {
   return result;
 }
 
-Matrix<double> SolveNormalEquations(const Points& basis, const Points& right) {
-  RowMajor gram = View(CrossProduct(basis, basis));
-  gram.diagonal().array() += 1e-12 * gram.trace();
-  return Evaluate(Eigen::LLT<RowMajor>(gram).solve(View(right)));
-}
-
 }  // namespace
 
 Matrix<double> Identity(size_t size) {
@@ -84,12 +78,21 @@ Matrix<double> NearestSemidefinite(const Points& a) {
                   (View(positive) + View(positive).transpose()) / 4);
 }
 
+Matrix<double> SolveNormalEquations(const Points& squares,
+                                    const Points& right) {
+  RowMajor gram = View(squares);
+  gram.diagonal().array() += 1e-12 * gram.trace();
+  return Evaluate(Eigen::LLT<RowMajor>(gram).solve(View(right)));
+}
+
 Matrix<double> LeastSquares(const Points& basis, const Points& targets) {
-  return SolveNormalEquations(basis, CrossProduct(basis, targets));
+  return SolveNormalEquations(CrossProduct(basis, basis),
+                              CrossProduct(basis, targets));
 }
 
 Matrix<double> PseudoInverse(const Points& basis) {
-  return SolveNormalEquations(basis, Evaluate(View(basis).transpose()));
+  return SolveNormalEquations(CrossProduct(basis, basis),
+                              Evaluate(View(basis).transpose()));
 }
 
 Matrix<double> LowerInverse(const Points& a) {

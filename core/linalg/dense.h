@@ -34,6 +34,8 @@ std::pair<Matrix<double>, Matrix<double>> SingularVectors(const Points& a,
                                                           size_t count);
 // Minimises |basis c - targets|. The basis may be rank deficient.
 Matrix<double> LeastSquares(const Points& basis, const Points& targets);
+// The same, given basis' basis and basis' targets.
+Matrix<double> SolveNormalEquations(const Points& squares, const Points& right);
 // The map from targets to that c.
 Matrix<double> PseudoInverse(const Points& basis);
 

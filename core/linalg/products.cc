@@ -10,12 +10,46 @@
 
 namespace graphinfo {
 
+namespace {
+
+constexpr size_t kCachedBytes = 1 << 16;
+
+// Returns false if the shapes do not suit MultiplyNarrow().
+template <typename T>
+bool TryNarrow(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
+  constexpr size_t kWidestRow = 256;
+  const size_t row = b.columns * sizeof(T);
+  const bool cached = b.rows * row <= kCachedBytes;
+  if (row % kNarrowBytes != 0) return false;
+  if (b.transposed) {
+    if (!cached || a.rows < 64) return false;
+    Matrix<T> turned(b.rows, b.columns);
+    for (size_t k = 0; k < b.rows; ++k) {
+      for (size_t j = 0; j < b.columns; ++j)
+        turned(k, j) = b.values[j * b.stride + k];
+    }
+    MultiplyNarrow(a, turned, out, keep);
+    return true;
+  }
+  if (cached) {
+    MultiplyNarrow(a, b, out, keep);
+    return true;
+  }
+  if (row > kWidestRow) return false;
+  const size_t step = kCachedBytes / 4 / kWidestRow * (a.transposed ? 1 : 4);
+  for (size_t begin = 0; begin < b.rows; begin += step, keep = 1) {
+    const size_t end = std::min(begin + step, b.rows);
+    MultiplyNarrow(a.Transposed().Rows(begin, end).Transposed(),
+                   b.Rows(begin, end), out, keep);
+  }
+  return true;
+}
+
+}  // namespace
+
 template <typename T>
 void Multiply(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
-  constexpr size_t kCachedBytes = 1 << 16;
-  if (const size_t row = b.columns * sizeof(T);
-      !b.transposed && row % kNarrowBytes == 0 && b.rows * row <= kCachedBytes)
-    return MultiplyNarrow(a, b, out, keep);
+  if (TryNarrow(a, b, out, keep)) return;
   const BlasTurn turn;
   const auto call = [&](auto gemm) {
     const auto size = [](size_t count) { return static_cast<blasint>(count); };

@@ -1,10 +1,15 @@
 // A row of the product is made in strips of up to eight vectors, which stay in
 // registers while the row's entries go by. On a large graph the time is spent
-// waiting for rows of x, so each is asked for a few entries ahead.
+// waiting for rows of x, so each is asked for a few entries ahead. On a small
+// one it goes to guessing where rows end, so rows of one length are taken
+// together.
 
 #include "core/linalg/sparse.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
+#include <span>
 #include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
@@ -80,23 +85,46 @@ struct Rows {
   size_t prefetch_end;
 };
 
+constexpr size_t kBatch = 1024;
+
+void OrderByLength(const size_t* starts, std::span<uint16_t> order) {
+  constexpr size_t kLongest = 47;
+  const auto length = [&](size_t row) {
+    return std::min(starts[row + 1] - starts[row], kLongest);
+  };
+  std::array<uint32_t, kLongest + 1> places{};
+  for (size_t row = 0; row < order.size(); ++row) ++places[length(row)];
+  std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+  for (size_t row = 0; row < order.size(); ++row)
+    order[places[length(row)]++] = row;
+}
+
 template <typename T>
 void MultiplyRows(const SparseMatrix<T>& a, const T* x, size_t width, T* y,
                   const Blend<T>& blend, size_t begin, size_t end) {
-  constexpr size_t kCachedBytes = 2 << 20;
+  constexpr size_t kCachedBytes = 512 << 10;
   const bool cached = a.rows() * width * sizeof(T) < kCachedBytes;
   const Rows<T> rows{a.starts.data(), a.indices.data(),
                      a.values.data(), x,
                      width,           y,
                      blend,           cached ? 0 : a.starts.back()};
-  if (width == 1) {
-    for (size_t row = begin; row < end; ++row)
-      rows.template Strip<1, 1>(row, 0);
-    return;
-  }
   constexpr size_t kLanes = hn::MaxLanes(hn::CappedTag<T, 16>());
-  for (size_t row = begin; row < end; ++row)
-    rows.template Finish<kLanes, 8>(row, 0);
+  const bool sorting = cached && width * sizeof(T) <= 256;
+  std::array<uint16_t, kBatch> order;
+  for (size_t first = begin; first < end; first += kBatch) {
+    const std::span batch(order.data(), std::min(kBatch, end - first));
+    if (sorting) {
+      OrderByLength(&a.starts[first], batch);
+    } else {
+      std::ranges::iota(batch, 0);
+    }
+    if (width == 1) {
+      for (const size_t row : batch) rows.template Strip<1, 1>(first + row, 0);
+    } else {
+      for (const size_t row : batch)
+        rows.template Finish<kLanes, 8>(first + row, 0);
+    }
+  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "core/linalg/subspace.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <utility>
@@ -25,13 +26,15 @@ class Subspace {
  public:
   // A block that would span much of the space spans all of it, and is exact.
   // Where the map is a `semidefinite` matrix, knowing the `top` of its spectrum
-  // allows far steeper filters.
+  // and how many pairs are `wanted` allows far steeper filters.
   Subspace(BlockMap map, size_t size, size_t width, const Context& context,
-           const SparseMatrix<double>* semidefinite = nullptr, double top = 0)
+           const SparseMatrix<double>* semidefinite = nullptr, double top = 0,
+           size_t wanted = 0)
       : map_(map),
         context_(context),
         semidefinite_(semidefinite),
         top_(top),
+        wanted_(wanted),
         whole_(4 * width > size) {
     x_ = whole_ ? Identity(size) : Matrix<double>(size, width);
     y_ = Matrix<double>(size, x_.columns());
@@ -84,6 +87,11 @@ class Subspace {
     return sums;
   }
 
+  // Of a residual, where the top is known.
+  double Tolerance(size_t k) const {
+    return 1e-7 * (top_ - values_[k]) + 1e-13 * top_;
+  }
+
   absl::StatusOr<LeadingPairs> First(size_t count) const {
     count = std::min(count, values_.size());
     ASSIGN_OR_RETURN(Matrix<double> vectors,
@@ -133,35 +141,63 @@ class Subspace {
     return absl::OkStatus();
   }
 
-  // Chebyshev's recurrence on [0, edge]. Leading columns that have settled are
-  // kept out of it, or their growth would hold the degree down, and a low
-  // degree hardly parts values that are close.
+  // How much the filter raises that value's share in a product, in nats.
+  static double Growth(double value, double edge) {
+    return std::acosh(std::max(2 * value / edge - 1, 1 + 1e-12));
+  }
+
+  // Chebyshev's filter on [0, edge]. Leading columns that have settled are kept
+  // out of it, or their growth would hold the degree down, and a low degree
+  // hardly parts values that are close.
   absl::Status DampFromZero(double edge) {
     const size_t width = x_.columns();
     const std::vector<double> residuals = Residuals();
     size_t settled = 0;
-    while (settled + 1 < width && residuals[settled] < 1e-10 * top_) ++settled;
-    const auto growth = [&](double value) {
-      return std::acosh(std::max(2 * value / edge - 1, 1 + 1e-12));
-    };
+    while (settled + 1 < width &&
+           residuals[settled] < (settled < settled_ ? 0.5 : 0.01) *
+                                    Tolerance(std::max<size_t>(settled, 1)))
+      ++settled;
+    settled_ = settled;
+    // Copies of a wanted value fill the block, and would gain nothing at the
+    // edge.
+    if (values_[wanted_ - 1] - edge < 0.01 * residuals.back()) edge *= 0.99;
     const double strongest =
         settled == 0 ? top_
                      : std::min(top_, values_[settled] + residuals[settled]);
+    double enough = 1;
+    for (size_t k = 1; k < wanted_; ++k)
+      enough = std::max(enough, std::log(4 * residuals[k] / Tolerance(k)) /
+                                    Growth(values_[k], edge));
     const auto degree = static_cast<size_t>(
-        std::clamp(9 / growth(strongest), 1.0,
-                   std::min(2000.0, 3.0 * static_cast<double>(products_))));
-    const auto period = static_cast<size_t>(std::max(20 / growth(top_), 1.0));
-    const size_t first = settled / 4 * 4;
+        std::max(2.0, std::min({9 / Growth(strongest, edge), enough + 1, 2000.0,
+                                3.0 * static_cast<double>(products_)})));
+    products_ += degree - 1;
     ASSIGN_OR_RETURN(const Matrix<double> known,
                      SelectColumns(x_, ColumnRange(0, settled), context_));
+    // Threads that shared the rows of a small block would mostly be waiting for
+    // each other, so they take half of its columns each.
+    const size_t first = settled / 4 * 4;
+    const size_t half = x_.rows() <= 8192 ? (width - first) / 8 * 4 : 0;
+    const std::array cuts = {first, first + half, width};
+    return context_.ParallelTry(2, [&](size_t part) {
+      return Recur(cuts[part], cuts[part + 1], known, edge, degree);
+    });
+  }
+
+  // The recurrence, on a range of columns.
+  absl::Status Recur(size_t begin, size_t end, const Matrix<double>& known,
+                     double edge, size_t degree) {
+    if (begin == end) return absl::OkStatus();
     ASSIGN_OR_RETURN(Matrix<double> older,
-                     SelectColumns(x_, ColumnRange(first, width), context_));
+                     SelectColumns(x_, ColumnRange(begin, end), context_));
     ASSIGN_OR_RETURN(Matrix<double> newer,
-                     SelectColumns(y_, ColumnRange(first, width), context_));
+                     SelectColumns(y_, ColumnRange(begin, end), context_));
     for (size_t i = 0; i < newer.values().size(); ++i)
       newer.values()[i] = 2 / edge * newer.values()[i] - older.values()[i];
-    for (size_t k = 1; k < degree; ++k, ++products_) {
-      if (settled > 0 && k % period == 0) {
+    const auto period =
+        static_cast<size_t>(std::max(18 / Growth(top_, edge), 1.0));
+    for (size_t k = 1; k < degree; ++k) {
+      if (settled_ > 0 && k % period == 0) {
         RETURN_IF_ERROR(TakeOut(known, older));
         RETURN_IF_ERROR(TakeOut(known, newer));
       }
@@ -170,9 +206,10 @@ class Subspace {
                                {4 / edge, -1, -2, newer.row(0)}));
       std::swap(older, newer);
     }
-    return context_.ParallelEach(x_.rows(), width, [&](size_t i) {
-      for (size_t k = settled; k < width; ++k)
-        x_(i, k) = newer(i, k - first) + 1e-2 * older(i, k - first);
+    if (settled_ > 0) RETURN_IF_ERROR(TakeOut(known, newer));
+    return context_.SerialEach(x_.rows(), end - begin, [&](size_t i) {
+      for (size_t k = std::max(begin, settled_); k < end; ++k)
+        x_(i, k) = newer(i, k - begin) + 1e-2 * older(i, k - begin);
     });
   }
 
@@ -206,6 +243,8 @@ class Subspace {
   const Context& context_;
   const SparseMatrix<double>* semidefinite_;
   double top_;
+  size_t wanted_;
+  size_t settled_ = 0;
   bool whole_;
   Matrix<double> x_;
   Matrix<double> y_;  // A x, between steps.
@@ -286,7 +325,7 @@ absl::StatusOr<LeadingPairs> LargestEigenpairs(const SparseMatrix<double>& a,
   const auto map = [&](const double* x, size_t columns, double* y) {
     return Multiply(a, x, columns, y, context);
   };
-  Subspace space(map, size, width, context, &a, top);
+  Subspace space(map, size, width, context, &a, top, count);
   while (static_cast<double>(space.products() * width) *
              static_cast<double>(a.starts.back() + 1000) <
          kMostWork) {
@@ -294,7 +333,7 @@ absl::StatusOr<LeadingPairs> LargestEigenpairs(const SparseMatrix<double>& a,
     bool settled = space.products() > 1;
     const std::vector<double> residuals = space.Residuals();
     for (size_t k = count; settled && k-- > 1;)
-      settled = residuals[k] < 1e-7 * (top - space.values()[k]) + 1e-13 * top;
+      settled = residuals[k] < space.Tolerance(k);
     if (settled) return space.First(count);
   }
   return TooLarge("its eigenvalues did not part within the limit of ",

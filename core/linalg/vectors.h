@@ -14,6 +14,7 @@ void Exp(std::span<float> values);
 void Tanh(std::span<double> values);
 void Tanh(std::span<float> values);
 // In ascending order. No value may be NaN.
+void Sort(std::span<double> values);
 void Sort(std::span<float> values);
 void Sort(std::span<uint32_t> values);
 

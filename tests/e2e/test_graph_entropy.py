@@ -153,6 +153,17 @@ def test_large_graphs_match_a_sparse_solver(client, graph):
     assert abs(r.coordinates.T @ vectors[:, 1:]) == pytest.approx(np.eye(4), abs=1e-4)
 
 
+@pytest.mark.parametrize("dimensions", [1, 5, 16])
+@pytest.mark.parametrize(
+    "graph",
+    [nx.hypercube_graph(9), nx.planted_partition_graph(4, 200, 0.05, 0.002, seed=0)],
+    ids=["more copies than the block holds", "a few far ahead of a crowd"],
+)
+def test_awkward_spectra_match_the_dense_ones(client, graph, dimensions):
+    found = client.embed_graph(nx.to_numpy_array(graph), dimensions=dimensions).eigenvalues
+    assert found == pytest.approx(nx.normalized_laplacian_spectrum(graph)[1 : dimensions + 1])
+
+
 def test_a_repeated_eigenvalue_is_taken_whole_or_reported(client):
     cube = client.embed_graph(nx.hypercube_graph(6))
     assert cube.coordinates.shape == (64, 6) and not cube.warnings
