@@ -241,15 +241,23 @@ absl::StatusOr<Convergence> GnnLimit(const GraphModel& model,
   for (const Trial& trial : trials.back()) watched = Join(watched, trial.nodes);
   const bool structural = network.options().structural;
   size_t points = structural ? 64 : 512;
-  ASSIGN_OR_RETURN(Limit limit,
-                   RunOnModel(model, network, points, watched, context));
+  absl::StatusOr<Limit> first;
+  std::optional<absl::StatusOr<Limit>> second;
+  Context::Fork(
+      [&] { first = RunOnModel(model, network, points, watched, context); },
+      [&] {
+        if (!model.Integrate(1, true).exact)
+          second = RunOnModel(model, network, 2 * points, watched, context);
+      });
+  ASSIGN_OR_RETURN(Limit limit, std::move(first));
   const auto share = [&] {
     return result.quadrature_error /
            std::ranges::min(RootMeans(Errors(trials, limit).nodes));
   };
   while (!limit.exact && points < (structural ? 1024 : 16384)) {
-    ASSIGN_OR_RETURN(Limit finer,
-                     RunOnModel(model, network, points *= 2, watched, context));
+    points *= 2;
+    if (!second) second = RunOnModel(model, network, points, watched, context);
+    ASSIGN_OR_RETURN(Limit finer, *std::exchange(second, std::nullopt));
     result.quadrature_error =
         std::sqrt(SquaredGap(finer.output.values(), limit.output.row(0)) /
                   static_cast<double>(watched.size()));

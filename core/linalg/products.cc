@@ -12,44 +12,56 @@ namespace graphinfo {
 
 namespace {
 
-constexpr size_t kCachedBytes = 1 << 16;
+constexpr size_t kCachedBytes = 1 << 18;
+constexpr size_t kWidestRow = 256;  // In bytes, of a b that is not cached.
 
-// Returns false if the shapes do not suit MultiplyNarrow().
+// A tall b is taken a few rows at a time.
 template <typename T>
-bool TryNarrow(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
-  constexpr size_t kWidestRow = 256;
+void MultiplyInStrips(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
   const size_t row = b.columns * sizeof(T);
-  const bool cached = b.rows * row <= kCachedBytes;
-  if (row % kNarrowBytes != 0) return false;
-  if (b.transposed) {
-    if (!cached || a.rows < 64) return false;
-    Matrix<T> turned(b.rows, b.columns);
-    for (size_t k = 0; k < b.rows; ++k) {
-      for (size_t j = 0; j < b.columns; ++j)
-        turned(k, j) = b.values[j * b.stride + k];
-    }
-    MultiplyNarrow(a, turned, out, keep);
-    return true;
-  }
-  if (cached) {
-    MultiplyNarrow(a, b, out, keep);
-    return true;
-  }
-  if (row > kWidestRow) return false;
-  const size_t step = kCachedBytes / 4 / kWidestRow * (a.transposed ? 1 : 4);
+  if (row > kWidestRow || b.rows * row <= kCachedBytes / 4)
+    return MultiplyNarrow(a, b, out, keep);
+  const size_t step = a.transposed ? 64 : 256;
   for (size_t begin = 0; begin < b.rows; begin += step, keep = 1) {
     const size_t end = std::min(begin + step, b.rows);
     MultiplyNarrow(a.Transposed().Rows(begin, end).Transposed(),
                    b.Rows(begin, end), out, keep);
   }
-  return true;
+}
+
+// With a copy of b that is upright and padded, which is less work than
+// OpenBLAS's copy of a.
+template <typename T>
+void MultiplyPadded(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
+  constexpr size_t kStep = kNarrowBytes / sizeof(T);
+  auto padded =
+      Matrix<T>::Zeros(b.rows, (b.columns + kStep - 1) / kStep * kStep);
+  for (size_t k = 0; k < b.rows; ++k) {
+    for (size_t j = 0; j < b.columns; ++j)
+      padded(k, j) =
+          b.values[b.transposed ? j * b.stride + k : k * b.stride + j];
+  }
+  if (padded.columns() == b.columns)
+    return MultiplyInStrips<T>(a, padded, out, keep);
+  Matrix<T> product(a.rows, padded.columns());
+  MultiplyInStrips<T>(a, padded, product.row(0), 0);
+  for (size_t i = 0; i < a.rows; ++i, out += b.columns) {
+    for (size_t j = 0; j < b.columns; ++j)
+      out[j] = product(i, j) + (keep == 0 ? 0 : keep * out[j]);
+  }
 }
 
 }  // namespace
 
 template <typename T>
 void Multiply(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
-  if (TryNarrow(a, b, out, keep)) return;
+  const size_t row = b.columns * sizeof(T);
+  if (!b.transposed && row % kNarrowBytes == 0 &&
+      (row <= kWidestRow ||
+       b.rows * row <= kCachedBytes / (b.rows <= 64 ? 1 : 4)))
+    return MultiplyInStrips(a, b, out, keep);
+  if (row <= kWidestRow && a.rows >= 64 && a.columns >= 8)
+    return MultiplyPadded(a, b, out, keep);
   const BlasTurn turn;
   const auto call = [&](auto gemm) {
     const auto size = [](size_t count) { return static_cast<blasint>(count); };

@@ -187,8 +187,10 @@ double MostNodes(const v1::Graph& graph, Call& call) {
   // Whole ids are no more than their range. A sample of them shows that.
   std::vector<double> some(std::min<size_t>(view->size(), 1024));
   double largest = 0;
-  for (size_t part = 0; part < 16 && !some.empty(); ++part) {
-    view->CopyTo(some, (view->size() - some.size()) * part / 15);
+  const size_t parts = std::min<size_t>((view->size() + 1023) / 1024, 16);
+  for (size_t part = 0; part < parts; ++part) {
+    view->CopyTo(some, (view->size() - some.size()) * part /
+                           std::max<size_t>(parts - 1, 1));
     for (const double id : some)
       largest = std::max(largest, id == std::trunc(id) ? std::abs(id) : ends);
   }

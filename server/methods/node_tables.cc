@@ -22,8 +22,12 @@ constexpr uint32_t kNoRow = ~uint32_t{0};
 // Only as it would be printed, so not 007.
 std::optional<int32_t> IntegerOf(const std::string& id) {
   int32_t value = 0;
-  std::from_chars(id.data(), id.data() + id.size(), value);
-  return std::to_string(value) == id ? std::optional(value) : std::nullopt;
+  const char* const end = id.data() + id.size();
+  const auto [stop, error] = std::from_chars(id.data(), end, value);
+  const bool padded =
+      id.starts_with("-0") || (id.starts_with('0') && id != "0");
+  if (error != std::errc() || stop != end || padded) return std::nullopt;
+  return value;
 }
 
 // Pairs row names with ids.

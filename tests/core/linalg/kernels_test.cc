@@ -81,11 +81,11 @@ TEST(DenseProduct, IsRightFromManyThreadsAtOnce) {
 
 TEST(DenseProduct, MatchesThePlainLoopForNarrowShapes) {
   constexpr size_t kRows = 70;
-  constexpr size_t kWidth = 8;
-  for (const size_t inner : {5, 1500}) {
+  for (const auto& [inner, width] :
+       {std::pair<size_t, size_t>(5, 8), {1500, 8}, {9, 3}, {1500, 6}}) {
     RandomStream random(inner, "narrow");
     const std::vector<double> left = Draw<double>(kRows * inner, random);
-    const std::vector<double> right = Draw<double>(inner * kWidth, random);
+    const std::vector<double> right = Draw<double>(inner * width, random);
     const auto factor = [](const double* x, size_t rows, size_t columns,
                            bool turned) {
       return turned ? Factor(x, columns, rows).Transposed()
@@ -94,18 +94,17 @@ TEST(DenseProduct, MatchesThePlainLoopForNarrowShapes) {
     for (const int turns : {0, 1, 2, 3}) {
       const bool first = turns % 2 == 1;
       const bool second = turns > 1;
-      std::vector<double> expected(kRows * kWidth, 3);
+      std::vector<double> expected(kRows * width, 3);
       for (size_t cell = 0; cell < expected.size(); ++cell) {
-        const size_t i = cell / kWidth;
-        const size_t j = cell % kWidth;
+        const size_t i = cell / width;
+        const size_t j = cell % width;
         for (size_t k = 0; k < inner; ++k)
           expected[cell] += left[first ? k * kRows + i : i * inner + k] *
-                            right[second ? j * inner + k : k * kWidth + j];
+                            right[second ? j * inner + k : k * width + j];
       }
       std::vector<double> product(expected.size(), 1);
       Multiply(factor(left.data(), kRows, inner, first),
-               factor(right.data(), inner, kWidth, second), product.data(),
-               3.0);
+               factor(right.data(), inner, width, second), product.data(), 3.0);
       EXPECT_EQ(product, expected) << inner << " " << turns;
     }
   }
