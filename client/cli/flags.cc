@@ -237,12 +237,13 @@ absl::StatusOr<std::vector<std::string>> FillRequest(
                      LoadGraph(input, options, *graph));
     summaries.push_back(absl::StrCat(input.field, ": ", summary));
   }
-  // A method that takes none of these compares separate samples.
+  // Otherwise the inputs are separate samples, such as x and y without labels.
+  const auto takes = [&](const char* name) {
+    return std::ranges::contains(flags, name, &Flag::name);
+  };
   ReadOptions reading = options;
-  reading.paired = std::ranges::any_of(flags, [](const Flag& flag) {
-    return flag.name == "labels" || flag.name == "given" ||
-           flag.name == "steps";
-  });
+  reading.paired = takes("given") || takes("steps") ||
+                   (takes("labels") && (given("labels") || !takes("y")));
   ASSIGN_OR_RETURN(std::vector<LoadedInput> loaded,
                    LoadInputs(inputs, reading));
   for (size_t i = 0; i < loaded.size(); ++i) {

@@ -23,15 +23,12 @@ ask() {
   graphinfo "${@:2}" 2>&1
 }
 
-grep -v ',malignant$' cancer.csv >benign.csv
-grep -v ',benign$' cancer.csv >malignant.csv
-
 ask "What is the entropy of the wines' chemistry, in nats?" \
   entropy --x wine.csv
 ask "Do benign and malignant masses differ?" \
-  two-sample-test --x benign.csv --y malignant.csv
+  two-sample-test --x cancer.csv --labels cancer.csv:diagnosis
 ask "By how much, from 0 (the same) to 1 (no overlap)?" \
-  divergence --x benign.csv --y malignant.csv
+  divergence --x cancer.csv --labels cancer.csv:diagnosis
 ask "How often must even the best classifier err on these features?" \
   bayes-error --x cancer.csv --labels cancer.csv:diagnosis
 ask "And in telling the three wine cultivars apart?" \

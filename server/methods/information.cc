@@ -1,3 +1,4 @@
+#include "core/base/checks.h"
 #include "core/information/entropy.h"
 #include "core/information/fisher.h"
 #include "core/information/renyi_divergence.h"
@@ -62,6 +63,32 @@ double EntropyMemory(const v1::EntropyRequest& request, Call& call) {
              UsableK(request.has_k() ? request.k() : NeighborOptions().k, x));
 }
 
+// x and y, or the two groups of the rows of x.
+template <typename Request>
+absl::StatusOr<std::pair<Points, Points>> ReadSamples(const Request& request,
+                                                      Call& call) {
+  ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
+  if (!request.has_labels()) {
+    ASSIGN_OR_RETURN(const Points y, call.ReadPoints("y", request.y()));
+    return std::pair(x, y);
+  }
+  if (request.has_y()) return Invalid("labels: give them or y, not both");
+  ASSIGN_OR_RETURN(const Labels labels,
+                   call.ReadLabels("labels", request.labels()));
+  // Before the split, so that a message counts rows as the table does.
+  RETURN_IF_ERROR(CheckPoints(x, 1, call.context()).status());
+  RETURN_IF_ERROR(CheckLabelCount(x, labels));
+  if (labels.classes != 2)
+    return Invalid("labels: must name two groups, not ", labels.classes,
+                   "; for more, see bayes-error with pairwise");
+  const std::vector<std::vector<uint32_t>> members = labels.Members();
+  const auto group = [&](size_t k, std::string_view name) {
+    return Points(call.Keep(Gather(x, members[k])).row(0), members[k].size(),
+                  x.dimensions(), name, x.column_names());
+  };
+  return std::pair(group(0, "the first group"), group(1, "the second group"));
+}
+
 template <typename Request>
 Call::Size PooledSize(const Request& request, Call& call) {
   const Call::Size x = call.SizeOf(request.x());
@@ -92,8 +119,8 @@ absl::StatusOr<v1::DivergenceResponse> RunHenzePenrose(
 
 absl::StatusOr<v1::DivergenceResponse> RunDivergence(
     const v1::DivergenceRequest& request, Call& call) {
-  ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
-  ASSIGN_OR_RETURN(const Points y, call.ReadPoints("y", request.y()));
+  ASSIGN_OR_RETURN(const auto samples, ReadSamples(request, call));
+  const auto& [x, y] = samples;
   const v1::DivergenceKind kind =
       request.kind() == v1::DIVERGENCE_KIND_UNSPECIFIED
           ? v1::DIVERGENCE_KIND_HENZE_PENROSE
@@ -138,8 +165,8 @@ double DivergenceMemory(const v1::DivergenceRequest& request, Call& call) {
 
 absl::StatusOr<v1::TwoSampleTestResponse> RunTwoSampleTest(
     const v1::TwoSampleTestRequest& request, Call& call) {
-  ASSIGN_OR_RETURN(const Points x, call.ReadPoints("x", request.x()));
-  ASSIGN_OR_RETURN(const Points y, call.ReadPoints("y", request.y()));
+  ASSIGN_OR_RETURN(const auto samples, ReadSamples(request, call));
+  const auto& [x, y] = samples;
   TwoSampleOptions options{
       .trees = IfGiven(request.has_trees(), request.trees()),
       .permutations =

@@ -1410,6 +1410,7 @@ class Methods:
         self,
         x: ArrayInput,
         y: ArrayInput | None = None,
+        labels: ArrayInput | None = None,
         *,
         kind: Literal["henze_penrose", "kl", "renyi"] | None = None,
         estimator: Literal["auto", "mst", "knn"] | None = None,
@@ -1423,6 +1424,8 @@ class Methods:
         Args:
             x: The first sample, one observation a row.
             y: The second sample, with the same columns.
+            labels: In place of y: which of two groups each row of x is in. The first in sorted
+                order is the first sample.
             kind: Which divergence. Default: henze_penrose.
                 "henze_penrose": 1 - integral of f g / (p f + q g): from 0 (same) to 1 (no
                     overlap).
@@ -1543,6 +1546,7 @@ class Methods:
         self,
         x: ArrayInput,
         y: ArrayInput | None = None,
+        labels: ArrayInput | None = None,
         *,
         trees: int | None = None,
         permutations: int | None = None,
@@ -1556,6 +1560,8 @@ class Methods:
         Args:
             x: The first sample, one observation a row.
             y: The second sample, with the same columns.
+            labels: In place of y: which of two groups each row of x is in. The first in sorted
+                order is the first sample.
             trees: The k of the Chen-Friedman test's k-MST; 5 if not given, or fewer for under
                 20 rows in all.
             permutations: Random relabellings behind the p-values, or 0 for the normal

@@ -35,10 +35,11 @@ class Request:
         if counts := self.arrays.get("sparse_features.counts"):
             own["features"] = counts[1]
         warn_of_order(fields.get("graph"), own)
+        takes = self.message.DESCRIPTOR.fields_by_name
+        supplied = {name for name, value in fields.items() if value is not None}.union(varied)
+        two_samples = "y" in takes and "given" not in takes and "labels" not in supplied
         self._paired = not self._on_graph and (
-            "labels" in self.message.DESCRIPTOR.fields_by_name
-            or fields.get("given") is not None
-            or "given" in varied
+            ("labels" in takes and not two_samples) or "given" in supplied
         )
         self._fixed = {
             name: table for name, (_, table) in self.arrays.items() if name not in varied
