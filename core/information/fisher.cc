@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <vector>
 
 #include "core/base/checks.h"
@@ -187,6 +189,22 @@ absl::StatusOr<std::vector<Reading>> Read(const Points& reference,
   return readings;
 }
 
+// F changes along a step, often by a factor. So opposite steps, which have the
+// same terms, both get their geometric mean, if they are clear of the noise.
+void PairOpposites(const Matrix<double>& terms, std::span<Reading> readings) {
+  constexpr double kClear = 0.02;
+  std::map<std::vector<double>, Reading*> seen;
+  for (size_t g = 0; g < readings.size(); ++g) {
+    Reading& own = readings[g];
+    if (own.divergence < kClear) continue;
+    const auto [other, added] =
+        seen.try_emplace({terms.row(g), terms.row(g + 1)}, &own);
+    if (!added)
+      own.square = other->second->square =
+          std::sqrt(own.square * other->second->square);
+  }
+}
+
 Matrix<double> Symmetric(size_t r, absl::FunctionRef<double(size_t)> of_term) {
   Matrix<double> matrix(r, r);
   for (size_t a = 0, term = 0; a < r; ++a) {
@@ -207,8 +225,9 @@ absl::StatusOr<FisherEstimate> FisherInformation(
   RETURN_IF_ERROR(CheckSameColumns(reference, perturbed));
   ASSIGN_OR_RETURN(const Design design, FindDesign(perturbed, steps, context));
 
-  ASSIGN_OR_RETURN(const std::vector<Reading> readings,
+  ASSIGN_OR_RETURN(std::vector<Reading> readings,
                    Read(reference, perturbed, design, options, context));
+  PairOpposites(design.terms, readings);
   FisherEstimate estimate;
   for (size_t g = 0; g < readings.size(); ++g) {
     if (readings[g].divergence > kMaxDivergence) {

@@ -222,6 +222,15 @@ absl::StatusOr<DependenceEstimate> Prepared(const Points& x, const Target& y,
   return Finish(estimate, spread, sample.labels(), options, context);
 }
 
+void WarnOfSlowRows(const Points& x, const Target& y, Context& context) {
+  context.Warn(
+      "time_series",
+      absl::StrCat(x.name(), " and ", y.values.name(),
+                   " both change slowly from row to row, which was taken for "
+                   "dependence; if the rows are in order of time, set "
+                   "time_series"));
+}
+
 // Rows that resemble the last are a time series, or a curve in its own order.
 // Where they soon forget themselves or walk at random, or the two readings
 // agree, it is safe to choose.
@@ -232,23 +241,29 @@ absl::StatusOr<DependenceEstimate> OfSlowRows(const Points& x, const Target& y,
   options.time_series = true;
   ASSIGN_OR_RETURN(DependenceEstimate series,
                    MutualInformation(x, y, given, options, context));
+  options.time_series = false;
+  ASSIGN_OR_RETURN(DependenceEstimate plain,
+                   MutualInformation(x, y, given, options, context));
+  // Memory can only raise the plain reading. The other rises where its window
+  // holds most of a row's true neighbours, as in a sweep of a setting.
+  if (series.value > 1.1 * plain.value + 0.05) return plain;
   if (std::cmp_less(10 * series.window, x.size()) || Diffuses(x) ||
       (!y.is_class && Diffuses(y.values))) {
     context.Warn("time_series",
                  "the rows change slowly, and were read as a time series");
     return series;
   }
-  options.time_series = false;
-  ASSIGN_OR_RETURN(DependenceEstimate plain,
-                   MutualInformation(x, y, given, options, context));
   if (series.value >= 0.7 * plain.value - 0.01 &&
       series.p_value.value_or(0) <= std::max(0.05, plain.p_value.value_or(0)))
     return plain;
-  return Invalid(
-      x.name(), " and ", y.values.name(),
-      " both change slowly from row to row, and seem dependent only if "
-      "that is no drift in time; set time_series to true if the rows are in "
-      "order of time, or else to false");
+  if (!y.is_class && Wanders(x) && Wanders(y.values))
+    return Invalid(
+        x.name(),
+        " and y both change slowly from row to row, and seem dependent only if "
+        "that is no drift in time; set time_series to true if the rows are in "
+        "order of time, or else to false");
+  WarnOfSlowRows(x, y, context);
+  return plain;
 }
 
 }  // namespace
@@ -292,12 +307,7 @@ absl::StatusOr<DependenceEstimate> MutualInformation(
     if (options.estimator == DependenceEstimator::kAuto &&
         !(y.is_class && RunsOf(y.values) == Runs::kSorted))
       return OfSlowRows(x, y, given, options, context);
-    context.Warn(
-        "time_series",
-        absl::StrCat(x.name(), " and ", y.values.name(),
-                     " both change slowly from row to row, which was taken for "
-                     "dependence; if the rows are in order of time, set "
-                     "time_series"));
+    WarnOfSlowRows(x, y, context);
   }
   const auto estimator =
       options.estimator == DependenceEstimator::kKsg ? AsGiven : Prepared;

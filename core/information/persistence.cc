@@ -29,6 +29,17 @@ size_t LagOf(std::vector<double>& values, const Context& context) {
   return last;
 }
 
+// Whether four moves in five over that lag go the same way.
+bool Climbs(const Points& x, size_t column, size_t lag) {
+  size_t rises = 0;
+  size_t falls = 0;
+  for (size_t i = lag; i < x.size(); ++i) {
+    rises += x(i, column) > x(i - lag, column) ? 1 : 0;
+    falls += x(i, column) < x(i - lag, column) ? 1 : 0;
+  }
+  return 4 * std::min(rises, falls) <= std::max(rises, falls);
+}
+
 }  // namespace
 
 absl::StatusOr<size_t> PersistenceLag(const Points& series,
@@ -62,21 +73,19 @@ bool Wanders(const Points& x) {
 bool Remembers(const Points& x) {
   const size_t n = std::min<size_t>(x.size(), 5000);
   for (size_t j = 0; n >= 50 && j < x.dimensions(); ++j) {
-    double rises = 0;
-    double falls = 0;
     double nearer = 0;
     double further = 0;
     for (size_t i = 4; i < n; ++i) {
       const double step = x(i, j) - x(i - 1, j);
       const double stride = std::abs(x(i, j) - x(i - 4, j));
-      rises += step > 0 ? 1 : 0;
-      falls += step < 0 ? 1 : 0;
       nearer += std::abs(step) < stride ? 1 : 0;
       further += std::abs(step) > stride ? 1 : 0;
     }
     const double told = nearer + further;
     if (nearer - further > std::max(0.15 * told, 3 * std::sqrt(told)) &&
-        4 * std::min(rises, falls) > std::max(rises, falls))
+        std::ranges::none_of(
+            std::array<size_t, 3>{1, 12, n / 25},
+            [&](size_t lag) { return Climbs(x.First(n), j, lag); }))
       return true;
   }
   return false;

@@ -18,8 +18,8 @@ absl::StatusOr<size_t> PersistenceLag(const Points& series,
 // independent rows would take.
 bool Wanders(const Points& x);
 // Whether some column moves both up and down, and is nearer to its last value
-// than to the one four rows back. Rows that are only grouped, or sorted by
-// something else, are not.
+// than to the one four rows back. Rows that are only grouped or roughly
+// sorted are not.
 bool Remembers(const Points& x);
 
 enum class Runs {

@@ -20,6 +20,7 @@ def mixed(rng, u, n):
 TASKS = [
     Task("normal", 1, lambda rng, u, n: rng.normal(u, 1, n)),
     Task("scale", 2, lambda rng, u, n: rng.normal(0, np.exp(u), n)),
+    Task("spread", 2, lambda rng, u, n: rng.normal(0, 1 + u, n)),
     Task("lognormal", 5 * np.exp(0.5), lambda rng, u, n: rng.lognormal(0, 0.5, n) + u),
     Task("gamma", 1 / 3, lambda rng, u, n: rng.gamma(5, 1, n) + u),
     Task("student", 2 / 3, lambda rng, u, n: rng.standard_t(3, n) + u),

@@ -370,6 +370,30 @@ TEST(MutualInformation, RowsSortedByClassAreNoSeries) {
   EXPECT_EQ(Try(column(0), {classes, true}).value().window, 0);
 }
 
+TEST(MutualInformation, SweepsAndGridsOfMeasuredSettingsAreNoSeries) {
+  const Table noise = Gaussian(1200, 3);
+  const Table dose =
+      Made(1200, [&](size_t i) { return i % 600 / 600.0 + noise(i, 0) / 400; });
+  const Table cured = Made(
+      1200, [&](size_t i) { return dose(i, 0) + 0.1 * noise(i, 1) > 0.5; });
+  EXPECT_EQ(Try(dose, {cured, true}).value().value,
+            Try(dose, {cured, true}, {.time_series = false}).value().value);
+
+  for (const size_t side : {8, 12, 20}) {
+    const auto setting = [&](size_t i, size_t j) {
+      return 2.0 * (j == 0 ? i % side : i / side) / (side - 1) - 1;
+    };
+    Table x(side * side, 2);
+    for (size_t cell = 0; cell < x.values().size(); ++cell)
+      x.values()[cell] = setting(cell / 2, cell % 2) + noise(cell, 0) / 100;
+    const Table y = Made(x.rows(), [&](size_t i) {
+      return std::pow(setting(i, 0), 2) + std::pow(setting(i, 1), 2) +
+             noise(i, 2) / 50;
+    });
+    EXPECT_EQ(Try(x, {y}).value().window, 0) << side;
+  }
+}
+
 TEST(MutualInformation, BadInputIsNamed) {
   const Table x = Gaussian(20, 1);
   EXPECT_TRUE(Fails(Try(Gaussian(3, 1), {Gaussian(3, 1)}), "3 rows"));
