@@ -284,9 +284,14 @@ absl::StatusOr<Posterior> GaussianPosterior(const Points& x,
     if (model.parts > 1 && (x.dimensions() > kMaxMixtureDimensions ||
                             (model.parts > 4 && chosen.model != &model - 1)))
       break;
-    ASSIGN_OR_RETURN(CrossFitting::Fitted fitted, fitting.Fit(model, alike));
-    // The smallest mixtures are fitted both ways, and choose for the rest.
-    if (model.parts == 2 && n >= kLeastPooledRows) {
+    // Small mixtures are fitted both ways, and the last of those chooses for
+    // the rest. Classes that are clearly apart need no common start.
+    const bool both = model.parts == 2 || model.parts == 4;
+    ASSIGN_OR_RETURN(CrossFitting::Fitted fitted,
+                     fitting.Fit(model, alike && !both));
+    if (both) alike = false;
+    if (both && n >= kLeastPooledRows &&
+        std::min(fitted.brier, chosen.brier) > 0.75 * best.performance.brier) {
       ASSIGN_OR_RETURN(CrossFitting::Fitted pooled, fitting.Fit(model, true));
       alike = pooled.brier < fitted.brier;
       if (alike) fitted = std::move(pooled);

@@ -3,7 +3,9 @@
 As a program, it times one rival: METHOD FILE, where the file holds the fields and gets the answer.
 """
 
+import os
 import pickle
+import signal
 import subprocess
 import sys
 import time
@@ -74,12 +76,13 @@ def time_rival(
     """In a process of its own, so that it can be stopped. Then there is no answer."""
     path = scratch / "rival.pickle"
     path.write_bytes(pickle.dumps((tiny, fields)))
-    with subprocess.Popen([sys.executable, __file__, method, path], stdout=subprocess.PIPE) as run:
+    command = [sys.executable, __file__, method, path]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, process_group=0) as run:
         run.stdout.readline()
         try:
             assert run.wait(patience) == 0
         except subprocess.TimeoutExpired:
-            run.kill()
+            os.killpg(run.pid, signal.SIGKILL)  # Its workers would slow the next case.
             return patience, None
     return pickle.loads(path.read_bytes())
 
