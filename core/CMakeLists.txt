@@ -18,8 +18,7 @@ graphinfo_folder(core/linalg
           mixture_round.cc narrow.cc products.cc quadrature.cc sparse.cc
           subspace.cc vectors.cc whitening.cc
   PUBLIC core_base
-  PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hwy hwy::hwy_contrib
-          ${CMAKE_DL_LIBS})
+  PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen> hwy::hwy ${CMAKE_DL_LIBS})
 cmake_path(GET OPENBLAS_LIBRARY PARENT_PATH openblas_folder)
 set_source_files_properties(linalg/blas_turn.cc PROPERTIES
   COMPILE_DEFINITIONS OPENBLAS_FOLDER="${openblas_folder}")
@@ -32,8 +31,8 @@ graphinfo_folder(core/spatial
   PRIVATE absl::inlined_vector hwy::hwy)
 
 graphinfo_folder(core/graph
-  SOURCES bit_graph.cc canonical.cc components.cc filter.cc fourier.cc graph.cc
-          operators.cc spectrum.cc walk.cc
+  SOURCES bit_graph.cc canonical.cc components.cc edge_list.cc filter.cc
+          fourier.cc graph.cc operators.cc spectrum.cc walk.cc
   PUBLIC core_linalg)
 
 graphinfo_folder(core/models

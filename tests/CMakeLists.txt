@@ -21,7 +21,8 @@ graphinfo_folder(tests/support SOURCES clouds.cc
 
 graphinfo_test(base_test
   SOURCES core/base/order_test.cc core/base/random_test.cc
-          core/linalg/kernels_test.cc core/linalg/mixture_round_test.cc
+          core/graph/edge_list_test.cc core/linalg/kernels_test.cc
+          core/linalg/mixture_round_test.cc
   LINKS core_graph tests_support hwy::hwy TBB::tbb)
 
 graphinfo_test(spatial_test

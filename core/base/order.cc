@@ -13,6 +13,12 @@ namespace {
 
 using Entry = uint64_t;
 
+template <typename T>
+void SortInVectors(std::span<T> values) {
+  thread_local const hwy::Sorter sorter;
+  sorter(values.data(), values.size(), hwy::SortAscending());
+}
+
 // In the same order as the numbers.
 uint64_t BitsOf(double key) {
   const auto bits = std::bit_cast<uint64_t>(key + 0.0);  // -0 becomes 0.
@@ -25,9 +31,7 @@ uint64_t BitsOf(double key) {
 void Sort(std::span<Entry> entries, const Context& context) {
   if (entries.size() <= 32) return std::sort(entries.begin(), entries.end());
   if (entries.size() <= Context::kLightGrain) {
-    thread_local const hwy::Sorter sorter;
-    if (!context.stopped())
-      sorter(entries.data(), entries.size(), hwy::SortAscending());
+    if (!context.stopped()) SortInVectors(entries);
     return;
   }
   std::array<Entry, 63> sample;
@@ -53,6 +57,9 @@ void Sort(std::span<Entry> entries, const Context& context) {
 }
 
 }  // namespace
+
+void Sort(std::span<double> values) { SortInVectors(values); }
+void Sort(std::span<float> values) { SortInVectors(values); }
 
 absl::StatusOr<Buffer<uint32_t>> AscendingOrder(
     size_t count, absl::FunctionRef<double(size_t)> key,

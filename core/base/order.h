@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "core/base/buffer.h"
@@ -11,6 +12,10 @@
 #include "core/base/status.h"
 
 namespace graphinfo {
+
+// In ascending order, on this thread. No value may be NaN.
+void Sort(std::span<double> values);
+void Sort(std::span<float> values);
 
 // The indices [0, count) by ascending key, and by index among equal keys.
 // No key may be NaN.

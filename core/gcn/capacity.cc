@@ -7,10 +7,10 @@
 
 #include "absl/strings/str_format.h"
 #include "core/base/checks.h"
+#include "core/base/order.h"
 #include "core/base/random.h"
 #include "core/base/special.h"
 #include "core/gcn/graph_tests.h"
-#include "core/linalg/vectors.h"
 
 namespace graphinfo {
 namespace {

@@ -1,15 +1,12 @@
 #include "core/graph/graph.h"
 
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <bit>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "core/base/random.h"
-#include "core/linalg/vectors.h"
 
 namespace graphinfo {
 namespace {
@@ -19,25 +16,21 @@ bool Agree(double a, double b) {
   return std::abs(a - b) <= 1e-12 * std::abs(a);
 }
 
-double WeightOf(const EdgeList& edges, size_t e) {
-  return edges.weights.empty() ? 1 : edges.weights[e];
-}
-
 // What a list tells of its ways, without being sorted.
 struct Ways {
   explicit Ways(const EdgeList& edges) {
     size_t up = 0;
     size_t down = 0;
-    for (size_t e = 0; e < edges.ends.size() / 2; ++e) {
-      const bool counts = WeightOf(edges, e) != 0;
+    for (size_t e = 0; e < edges.size(); ++e) {
+      const bool counts = edges.weight(e) != 0;
       up += counts && edges.ends[2 * e] < edges.ends[2 * e + 1] ? 1 : 0;
       down += counts && edges.ends[2 * e] > edges.ends[2 * e + 1] ? 1 : 0;
     }
     uint64_t balance = 0;
-    for (size_t e = 0; up == down && e < edges.ends.size() / 2; ++e) {
+    for (size_t e = 0; up == down && e < edges.size(); ++e) {
       const uint64_t source = edges.ends[2 * e];
       const uint64_t target = edges.ends[2 * e + 1];
-      const double weight = WeightOf(edges, e);
+      const double weight = edges.weight(e);
       if (source == target || weight == 0) continue;
       const uint64_t mark = Scramble(
           Scramble(std::min(source, target) << 32 | std::max(source, target)) +
@@ -127,65 +120,12 @@ void Graph::Warn(const char* code, size_t count, const std::string& text,
 
 absl::StatusOr<bool> Graph::Fill(const EdgeList& edges, bool mirror,
                                  const Context& context) {
-  // Each half of the list has a place of its own in each row.
-  const size_t count = edges.ends.size() / 2;
-  std::array<Buffer<size_t>, 2> places = {Buffer<size_t>(edges.nodes),
-                                          Buffer<size_t>(edges.nodes)};
-  const auto each_arc = [&](auto visit) {
-    return context.ParallelFor(
-        2, count < Context::kLightGrain ? 2 : 1, [&](size_t half, size_t last) {
-          for (; half < last; ++half) {
-            size_t* own = places[half].data();
-            const size_t end = count * (half + 1) / 2;
-            for (size_t e = count * half / 2; e < end; ++e) {
-              const uint32_t source = edges.ends[2 * e];
-              const uint32_t target = edges.ends[2 * e + 1];
-              if (WeightOf(edges, e) == 0) continue;
-              visit(own[source]++, target, e);
-              if (mirror && source != target) visit(own[target]++, source, e);
-            }
-          }
-        });
-  };
-  for (Buffer<size_t>& own : places) std::ranges::fill(own, 0);
-  RETURN_IF_ERROR(each_arc([](size_t, uint32_t, size_t) {}));
-  starts_.assign(edges.nodes + 1, 0);
-  for (size_t node = 0, next = 0; node < size(); ++node) {
-    for (Buffer<size_t>& own : places) next += std::exchange(own[node], next);
-    starts_[node + 1] = next;
-  }
-  targets_ = Buffer<uint32_t>(arcs());
-  weights_ = Buffer<double>(edges.weights.empty() ? 0 : arcs());
-  RETURN_IF_ERROR(each_arc([&](size_t arc, uint32_t target, size_t e) {
-    targets_[arc] = target;
-    if (weighted()) weights_[arc] = edges.weights[e];
-  }));
-
-  std::atomic<bool> repeated = false;
-  std::atomic<size_t> loops = 0;
-  RETURN_IF_ERROR(context.ParallelFor(
-      size(), Context::RowGrain(arcs() / (size() + 1)),
-      [&](size_t begin, size_t end) {
-        std::vector<std::pair<uint32_t, double>> pairs;
-        for (size_t node = begin; node < end; ++node) {
-          const std::span row(&targets_[starts_[node]], Neighbors(node).size());
-          if (weighted()) {
-            pairs.clear();
-            EachArc(node, [&](uint32_t target, double weight) {
-              pairs.emplace_back(target, weight);
-            });
-            std::ranges::sort(pairs);
-            for (size_t a = 0; a < row.size(); ++a)
-              std::tie(row[a], weights_[starts_[node] + a]) = pairs[a];
-          } else {
-            Sort(row);
-          }
-          if (std::ranges::adjacent_find(row) != row.end()) repeated = true;
-          if (std::ranges::count(row, node) > 0) ++loops;
-        }
-      }));
-  loops_ = loops;
-  return repeated.load();
+  ASSIGN_OR_RETURN(SortedArcs arcs, SortArcs(edges, mirror, context));
+  starts_ = std::move(arcs.starts);
+  targets_ = std::move(arcs.targets);
+  weights_ = std::move(arcs.weights);
+  loops_ = arcs.loops;
+  return arcs.repeated;
 }
 
 absl::StatusOr<size_t> Graph::FillAndMerge(const EdgeList& edges, bool mirror,
@@ -273,7 +213,13 @@ Graph Graph::Permuted(std::span<const uint32_t> order) const {
   other.weights_ = Buffer<double>(weighted() ? arcs() : 0);
   std::vector<std::pair<uint32_t, double>> row;
   for (size_t arc = 0; const uint32_t node : order) {
-    other.ids_.push_back(id(node));
+    if (ids_.texts.empty()) {
+      other.ids_.numbers.push_back(ids_.numbers.empty()
+                                       ? static_cast<int32_t>(node)
+                                       : ids_.numbers[node]);
+    } else {
+      other.ids_.texts.push_back(ids_.texts[node]);
+    }
     row.clear();
     EachArc(node, [&](uint32_t target, double weight) {
       row.emplace_back(places[target], weight);

@@ -10,15 +10,9 @@
 #include "core/base/buffer.h"
 #include "core/base/context.h"
 #include "core/base/status.h"
+#include "core/graph/edge_list.h"
 
 namespace graphinfo {
-
-struct EdgeList {
-  size_t nodes = 0;
-  std::vector<uint32_t> ends = {};       // Two nodes for each edge.
-  std::span<const double> weights = {};  // Empty for all 1.
-  std::vector<std::string> ids = {};     // Empty for 0, 1, 2 and so on.
-};
 
 struct GraphOptions {
   // If not set, a matrix that is neither symmetric nor triangular is directed.
@@ -47,9 +41,8 @@ class Graph {
   bool directed() const { return directed_; }
   bool weighted() const { return weights_.size() > 0; }
   const std::string& name() const { return name_; }
-  std::string id(size_t node) const {
-    return ids_.empty() ? std::to_string(node) : ids_[node];
-  }
+  const NodeIds& ids() const { return ids_; }
+  std::string id(size_t node) const { return ids_[node]; }
 
   // In ascending order.
   std::span<const uint32_t> Neighbors(size_t node) const {
@@ -91,15 +84,14 @@ class Graph {
   absl::StatusOr<size_t> FillAndMerge(const EdgeList& edges, bool mirror,
                                       bool sum_repeats, const Context& context);
   // Settles the rows, and whether they are directed. Returns how many edges
-  // were
-  // unexpectedly listed one way only.
+  // were unexpectedly listed one way only.
   absl::StatusOr<size_t> Build(const EdgeList& edges,
                                const GraphOptions& options, Context& context);
   void Warn(const char* code, size_t count, const std::string& text,
             Context& context) const;
 
   std::string name_;
-  std::vector<std::string> ids_;
+  NodeIds ids_;
   std::vector<size_t> starts_ = {0};
   Buffer<uint32_t> targets_;
   Buffer<double> weights_;  // Empty for all 1.

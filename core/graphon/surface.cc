@@ -5,6 +5,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "core/base/order.h"
 #include "core/linalg/vectors.h"
 
 namespace graphinfo {

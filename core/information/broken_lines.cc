@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/base/order.h"
 #include "core/base/special.h"
-#include "core/linalg/vectors.h"
 
 namespace graphinfo {
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 
 // Work on plain runs of numbers, in vector instructions, on one thread.
@@ -13,9 +12,5 @@ void Exp(std::span<double> values);
 void Exp(std::span<float> values);
 void Tanh(std::span<double> values);
 void Tanh(std::span<float> values);
-// In ascending order. No value may be NaN.
-void Sort(std::span<double> values);
-void Sort(std::span<float> values);
-void Sort(std::span<uint32_t> values);
 
 }  // namespace graphinfo

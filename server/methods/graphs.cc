@@ -16,14 +16,16 @@ namespace {
 absl::Status FollowNodeList(const std::string& field,
                             std::vector<std::string> ids, EdgeList& edges,
                             const Context& context) {
-  if (ids == edges.ids) return absl::OkStatus();
+  if (ids == edges.ids.texts && ids.size() == edges.nodes)
+    return absl::OkStatus();
   absl::flat_hash_map<std::string_view, uint32_t> positions(ids.size());
   for (const std::string& id : ids) {
     if (!positions.emplace(id, positions.size()).second)
       return Invalid(field, ".nodes: lists \"", id, "\" twice");
   }
   std::vector<uint32_t> moved;
-  for (const std::string& id : edges.ids) {
+  for (size_t node = 0; node < edges.nodes; ++node) {
+    const std::string id = edges.ids[node];
     const auto found = positions.find(id);
     if (found == positions.end())
       return Invalid(field, ".edges: has the node \"", id,
@@ -31,7 +33,7 @@ absl::Status FollowNodeList(const std::string& field,
     moved.push_back(found->second);
   }
   edges.nodes = ids.size();
-  edges.ids = std::move(ids);
+  edges.ids = {std::move(ids)};
   return context.ParallelEach(edges.ends.size(), 1, [&](size_t i) {
     edges.ends[i] = moved[edges.ends[i]];
   });
@@ -63,7 +65,7 @@ void Simplify(const std::string& field, const GraphNeeds& needs,
   size_t loops = 0;
   size_t kept = 0;
   bool weighted = false;
-  for (size_t e = 0; e < edges.ends.size() / 2; ++e) {
+  for (size_t e = 0; e < edges.size(); ++e) {
     if (!needs.loops && edges.ends[2 * e] == edges.ends[2 * e + 1]) {
       ++loops;
       continue;
@@ -98,10 +100,14 @@ absl::StatusOr<Graph> ReadGraph(const std::string& field,
   if (&graph == &v1::Graph::default_instance())
     return Invalid(field, ": is missing");
   if (graph.has_sample()) return DrawGraph(field, graph, call);
-  ASSIGN_OR_RETURN(Labels ends, call.ReadLabels((field + ".edges").c_str(),
-                                                graph.edges(), {.columns = 2}));
-  EdgeList edges{
-      ends.classes, std::move(ends.of_row), {}, std::move(ends.names)};
+  std::vector<int32_t> numbers;
+  ASSIGN_OR_RETURN(Labels ends,
+                   call.ReadLabels((field + ".edges").c_str(), graph.edges(),
+                                   {.columns = 2, .numbers = &numbers}));
+  EdgeList edges{ends.classes,
+                 std::move(ends.of_row),
+                 {},
+                 {std::move(ends.names), std::move(numbers)}};
   std::vector<std::string> ids;
   if (graph.has_nodes()) {
     ASSIGN_OR_RETURN(
@@ -109,14 +115,14 @@ absl::StatusOr<Graph> ReadGraph(const std::string& field,
         call.ReadLabels((field + ".nodes").c_str(), graph.nodes()));
     for (const uint32_t code : nodes.of_row) ids.push_back(nodes.names[code]);
   } else {
-    ASSIGN_OR_RETURN(ids, NodesOfTables(edges.ids, needs.tables, call));
+    ASSIGN_OR_RETURN(ids, NodesOfTables(edges, needs.tables, call));
   }
   if (graph.has_nodes() || !ids.empty())
     RETURN_IF_ERROR(
         FollowNodeList(field, std::move(ids), edges, call.context()));
   if (!needs.other_weights.empty()) {
     if (2 * needs.other_weights.size() != edges.ends.size())
-      return Invalid(field, ": has ", edges.ends.size() / 2, " edges");
+      return Invalid(field, ": has ", edges.size(), " edges");
     edges.weights = needs.other_weights;
   } else if (graph.has_weights()) {
     const std::string name = field + ".weights";
@@ -124,7 +130,7 @@ absl::StatusOr<Graph> ReadGraph(const std::string& field,
                      call.ReadPoints(name.c_str(), graph.weights()));
     if (weights.dimensions() != 1 || 2 * weights.size() != edges.ends.size())
       return Invalid(name, ": must be one column, with a row for each of the ",
-                     edges.ends.size() / 2, " edges");
+                     edges.size(), " edges");
     RETURN_IF_ERROR(CheckPoints(weights, 0, call.context()).status());
     edges.weights = {weights.row(0), weights.size()};
   }

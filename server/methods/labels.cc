@@ -79,46 +79,63 @@ absl::StatusOr<Labels> ClassifyText(
 template <typename Integer>
 absl::StatusOr<std::optional<Labels>> ClassifyNarrow(
     const ArrayView& view, const pb::RepeatedPtrField<std::string>& levels,
-    const Context& context) {
+    std::vector<int32_t>* numbers, const Context& context) {
   const size_t count = view.size();
   const auto value = [bytes = view.bytes.data()](size_t i) {
-    Integer own = 0;
+    std::make_unsigned_t<Integer> own = 0;
     std::memcpy(&own, bytes + i * sizeof(own), sizeof(own));
-    return static_cast<uint64_t>(int64_t{own});
+    return own;
   };
-  uint64_t highest = 0;
-  for (size_t i = 0; i < count; ++i) highest = std::max(highest, value(i));
-  if (highest >= (levels.empty() ? 4 * count : levels.size()))
-    return std::nullopt;
-  std::vector<uint32_t> ranks(highest + 1);
-  for (size_t i = 0; i < count; ++i) ranks[value(i)] = 1;
-  std::vector<int> used;
-  for (size_t own = 0; own <= highest; ++own) {
-    if (ranks[own] == 0) continue;
-    if (!levels.empty() && levels[static_cast<int>(own)].empty())
-      return std::nullopt;
+  Labels labels;
+  std::vector<uint8_t> seen;
+  const auto look = [&, value] {
+    decltype(value(0)) most = 0;
+    for (size_t i = 0; i < count; ++i) most = std::max(most, value(i));
+    if (most >= (levels.empty() ? 4 * count : levels.size())) return;
+    seen.resize(most + 1);
+    uint8_t* marks = seen.data();
+    for (size_t i = 0, end = count; i < end; ++i) marks[value(i)] = 1;
+  };
+  RETURN_IF_ERROR(context.ParallelFor(
+      2, count < Context::kLightGrain ? 2 : 1, [&](size_t begin, size_t end) {
+        if (begin == 0) look();
+        if (end < 2) return;
+        labels.of_row.reserve(count);
+        PreferHugePages(labels.of_row.data(), count * sizeof(uint32_t));
+        labels.of_row.resize(count);
+      }));
+  if (seen.empty()) return std::nullopt;
+  std::vector<uint32_t> ranks(seen.size());
+  std::vector<int32_t> used;
+  for (int32_t own = 0; own < std::ssize(seen); ++own) {
+    if (seen[own] == 0) continue;
+    if (!levels.empty() && levels[own].empty()) return std::nullopt;
     ranks[own] = used.size();
-    used.push_back(static_cast<int>(own));
+    used.push_back(own);
   }
-  Labels labels{{}, used.size()};
-  if (levels.empty()) {
-    labels.names.resize(used.size());
-    for (size_t k = 0; k < used.size(); ++k)
-      labels.names[k] = std::to_string(used[k]);
+  labels.classes = used.size();
+  if (levels.empty() && numbers != nullptr) {
+    *numbers = std::move(used);
+  } else if (levels.empty()) {
+    for (const int32_t own : used) labels.names.push_back(std::to_string(own));
   } else {
-    ASSIGN_OR_RETURN(labels, Classify(
-                                 used.size(),
-                                 [&](size_t k) -> std::string_view {
-                                   return levels[used[k]];
-                                 },
-                                 context));
-    for (size_t k = 0; k < used.size(); ++k) ranks[used[k]] = labels.of_row[k];
+    ASSIGN_OR_RETURN(Labels named, Classify(
+                                       used.size(),
+                                       [&](size_t k) -> std::string_view {
+                                         return levels[used[k]];
+                                       },
+                                       context));
+    for (size_t k = 0; k < used.size(); ++k) ranks[used[k]] = named.of_row[k];
+    labels.classes = named.classes;
+    labels.names = std::move(named.names);
   }
-  labels.of_row.reserve(count);
-  PreferHugePages(labels.of_row.data(), count * sizeof(uint32_t));
-  labels.of_row.resize(count);
-  RETURN_IF_ERROR(context.ParallelEach(
-      count, 1, [&](size_t i) { labels.of_row[i] = ranks[value(i)]; }));
+  const bool unchanged = levels.empty() && labels.classes == seen.size();
+  RETURN_IF_ERROR(context.ParallelFor(
+      count, Context::kLightGrain, [&](size_t begin, size_t end) {
+        uint32_t* codes = labels.of_row.data();
+        for (size_t i = begin; i < end; ++i)
+          codes[i] = unchanged ? value(i) : ranks[value(i)];
+      }));
   return labels;
 }
 
@@ -150,7 +167,8 @@ absl::StatusOr<Labels> LabelsOfNumbers(
     ASSIGN_OR_RETURN(std::optional<Labels> narrow,
                      (dtype == v1::DATA_TYPE_INT32
                           ? ClassifyNarrow<int32_t>
-                          : ClassifyNarrow<int64_t>)(view, levels, context));
+                          : ClassifyNarrow<int64_t>)(view, levels,
+                                                     options.numbers, context));
     if (narrow) return *std::move(narrow);
   }
   // A double would merge large ids.

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "core/base/context.h"
 #include "core/information/labels.h"
@@ -15,6 +17,8 @@ struct LabelOptions {
   int columns = 1;  // Errors name the row, of this many elements.
   // Empty text and NaN are then a class, whose name is empty.
   bool may_be_missing = false;
+  // If given, it gets names that are small whole numbers, and the labels none.
+  std::vector<int32_t>* numbers = nullptr;
 };
 
 absl::StatusOr<Labels> LabelsOfText(

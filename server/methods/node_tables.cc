@@ -68,19 +68,19 @@ struct Match {
 };
 
 // Where the ids number the rows, from 0 or from 1.
-std::vector<std::string> CountedNodes(std::span<const std::string> ids,
-                                      size_t rows) {
-  const auto is_integer = [](const auto& id) {
-    return IntegerOf(id).has_value();
-  };
-  if (ids.empty() || !std::ranges::all_of(ids, is_integer)) return {};
-  const int64_t low = IntegerOf(ids.front()).value_or(0);
-  const int64_t high = IntegerOf(ids.back()).value_or(0);
+std::vector<std::string> CountedNodes(const EdgeList& edges, size_t rows) {
+  if (edges.nodes == 0 ||
+      !std::ranges::all_of(edges.ids.texts, [](const auto& id) {
+        return IntegerOf(id).has_value();
+      }))
+    return {};
+  const int64_t low = IntegerOf(edges.ids[0]).value_or(0);
+  const int64_t high = IntegerOf(edges.ids[edges.nodes - 1]).value_or(0);
   const bool from_one = low >= 1 && std::cmp_equal(high, rows);
   if (!from_one && !(low == 0 && std::cmp_less(high, rows))) return {};
   // One row too many at the end is more likely a header.
-  if (!from_one && rows == ids.size() + 1 &&
-      std::cmp_equal(high + 1, ids.size()))
+  if (!from_one && rows == edges.nodes + 1 &&
+      std::cmp_equal(high + 1, edges.nodes))
     return {};
   std::vector<std::string> all(rows);
   for (size_t i = 0; i < rows; ++i)
@@ -188,7 +188,8 @@ RowOwners::RowOwners(const Graph& graph)
     : whole(graph.name()),
       kind("node"),
       size(graph.size()),
-      id([&graph](size_t node) { return graph.id(node); }) {}
+      id([&graph](size_t node) { return graph.id(node); }),
+      numbers(graph.ids().numbers) {}
 
 RowOwners::RowOwners(const pb::RepeatedPtrField<v1::Graph>& graphs)
     : whole("graphs"),
@@ -215,15 +216,15 @@ absl::StatusOr<Labels> ReadByNode(const RowOwners& owners,
 }
 
 absl::StatusOr<std::vector<std::string>> NodesOfTables(
-    std::span<const std::string> ids, std::span<const NodeTable> tables,
-    Call& call) {
+    const EdgeList& edges, std::span<const NodeTable> tables, Call& call) {
+  const NodeIds& ids = edges.ids;
   std::vector<std::string> all;
   const NodeTable* unnamed = nullptr;
   const NodeTable* reordered = nullptr;
   for (const NodeTable& table : tables) {
     if (!table.given()) continue;
     const Match match(table.array,
-                      table.array.row_names().empty() ? 0 : ids.size(),
+                      table.array.row_names().empty() ? 0 : edges.nodes,
                       [&](size_t node) { return ids[node]; });
     if (match.by_position()) {
       unnamed = &table;
@@ -231,9 +232,11 @@ absl::StatusOr<std::vector<std::string>> NodesOfTables(
     }
     if (match.unmatched() > 0) continue;
     if (!match.in_order()) reordered = &table;
-    if (ids.size() + match.strangers.size() <= std::max(ids.size(), all.size()))
+    if (edges.nodes + match.strangers.size() <=
+        std::max(edges.nodes, all.size()))
       continue;
-    pb::RepeatedPtrField<std::string> names(ids.begin(), ids.end());
+    pb::RepeatedPtrField<std::string> names;
+    for (size_t node = 0; node < edges.nodes; ++node) names.Add(ids[node]);
     names.Add(match.strangers.begin(), match.strangers.end());
     ASSIGN_OR_RETURN(Labels sorted,
                      At(table.field, LabelsOfText(names, {}, call.context())));
@@ -248,22 +251,22 @@ absl::StatusOr<std::vector<std::string>> NodesOfTables(
   const auto rows =
       std::max<size_t>(unnamed->array.strings_size(),
                        static_cast<size_t>(call.SizeOf(unnamed->array).rows));
-  if (ids.size() > 1 && unnamed->array.row_names().empty() &&
-      !unnamed->array.has_sample() && !IntegerOf(ids.back()))
+  if (edges.nodes > 1 && unnamed->array.row_names().empty() &&
+      !unnamed->array.has_sample() && !IntegerOf(ids[edges.nodes - 1]))
     call.context().Warn("rows_by_position",
                         absl::StrCat(unnamed->field,
                                      ": has no ids, so its rows were paired "
                                      "with the nodes in alphabetical order, \"",
                                      ids[0], "\", \"", ids[1],
                                      "\" and so on; give ids or a node list"));
-  if (!all.empty() || rows <= ids.size()) return all;
-  all = CountedNodes(ids, rows);
+  if (!all.empty() || rows <= edges.nodes) return all;
+  all = CountedNodes(edges, rows);
   if (!all.empty())
     call.context().Warn(
         "isolated_nodes",
         absl::StrCat(unnamed->field, ": its rows were taken as the nodes ",
                      all.front(), " to ", all.back(), ", of which ",
-                     rows - ids.size(), " have no edges"));
+                     rows - edges.nodes, " have no edges"));
   return all;
 }
 
@@ -342,6 +345,8 @@ absl::StatusOr<NodeLabels> ReadNodeLabels(const RowOwners& owners,
 absl::StatusOr<v1::Array> WriteNodeIds(const RowOwners& owners, Call& call,
                                        std::span<const uint32_t> some,
                                        size_t columns) {
+  if (some.empty() && !owners.numbers.empty())
+    return call.Write<int32_t>(owners.numbers, columns);
   const auto id = [&](size_t i) {
     return owners.id(some.empty() ? i : some[i]);
   };

@@ -34,14 +34,14 @@ struct RowOwners {
   std::string kind;  // "node" or "graph"
   size_t size;
   std::function<std::string(size_t)> id;
+  std::span<const int32_t> numbers;  // The same, if known to be integers.
 };
 
-// For a graph without a node list, whose edges have the nodes `ids`: those and
+// For a graph without a node list: the nodes of its edges and
 // the isolated nodes that the tables show, in ascending order. Empty if they
 // show none.
 absl::StatusOr<std::vector<std::string>> NodesOfTables(
-    std::span<const std::string> ids, std::span<const NodeTable> tables,
-    Call& call);
+    const EdgeList& edges, std::span<const NodeTable> tables, Call& call);
 
 // The row of each owner, in a table of so many; empty if they are in order.
 // With `partial`, an owner may have none.

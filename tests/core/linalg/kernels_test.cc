@@ -135,11 +135,6 @@ TEST(Vectors, AgreeWithTheStandardLibrary) {
   ForEachVectorTarget([] {
     for (size_t count = 0; count < 80; ++count) {
       RandomStream random(count, "vectors");
-      std::vector<uint32_t> ids = Draw<uint32_t>(count, random);
-      std::vector<uint32_t> sorted = ids;
-      std::ranges::sort(sorted);
-      Sort(ids);
-      EXPECT_EQ(ids, sorted);
       const std::vector<double> x = Draw<double>(count, random);
       std::vector<double> powers = x;
       std::vector<double> tangents = x;
