@@ -10,6 +10,7 @@ namespace graphinfo {
 namespace {
 
 // A stream as Boost.Random wants to see it.
+template <typename Stream>
 struct Engine {
   using result_type = uint64_t;
   static constexpr uint64_t min() { return 0; }
@@ -17,8 +18,22 @@ struct Engine {
     return std::numeric_limits<uint64_t>::max();
   }
   uint64_t operator()() { return stream.Bits(); }
-  RandomStream& stream;
+  Stream& stream;
 };
+
+template <typename Stream>
+double NormalOf(Stream& stream) {
+  Engine engine{stream};
+  return boost::random::normal_distribution<double>()(engine);
+}
+
+template <typename Stream>
+double LogGammaOf(Stream& stream, double shape) {
+  Engine engine{stream};
+  const double larger =
+      boost::random::gamma_distribution<double>(shape + 1)(engine);
+  return std::log(larger) + std::log(stream.Uniform()) / shape;
+}
 
 }  // namespace
 
@@ -28,21 +43,21 @@ RandomStream::RandomStream(uint64_t seed, std::string_view purpose,
   for (const unsigned char letter : purpose) key_[1] = Digest(key_[1], letter);
 }
 
-double RandomStream::Normal() {
-  Engine engine{*this};
-  return boost::random::normal_distribution<double>()(engine);
-}
+double RandomStream::Normal() { return NormalOf(*this); }
 
 [[gnu::flatten]] void RandomStream::Normals(std::span<double> values) {
   for (double& value : values) value = Normal();
 }
 
-double RandomStream::LogGamma(double shape) {
-  Engine engine{*this};
-  const double larger =
-      boost::random::gamma_distribution<double>(shape + 1)(engine);
-  return std::log(larger) + std::log(Uniform()) / shape;
+double RandomStream::LogGamma(double shape) { return LogGammaOf(*this, shape); }
+
+[[gnu::flatten]] void QuickStream::Normals(std::span<double> values) {
+  QuickStream own = *this;  // So that it stays in a register.
+  for (double& value : values) value = NormalOf(own);
+  *this = own;
 }
+
+double QuickStream::LogGamma(double shape) { return LogGammaOf(*this, shape); }
 
 std::vector<uint32_t> RandomStream::Choose(size_t count, size_t limit) {
   std::vector<bool> taken(limit);

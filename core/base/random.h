@@ -72,6 +72,8 @@ class QuickStream {
 
   uint64_t Bits() { return Scramble(state_ += 0x9e3779b97f4a7c15); }
   double Uniform() { return UniformOf(Bits()); }
+  void Normals(std::span<double> values);
+  double LogGamma(double shape);
 
  private:
   uint64_t state_;

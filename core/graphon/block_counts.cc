@@ -63,6 +63,13 @@ absl::StatusOr<BlockData> BlockData::Of(const Graph& graph, EdgeLaw law,
     data.sides_.push_back({Transposed(data.sides_[0].edges), {}});
   const auto n = static_cast<double>(graph.size());
   for (Side& side : data.sides_) {
+    for (size_t i = 0; i < graph.size(); ++i) {
+      const uint32_t* targets = side.edges.indices.data();
+      side.middles.push_back(
+          std::lower_bound(targets + side.edges.starts[i],
+                           targets + side.edges.starts[i + 1], i) -
+          targets);
+    }
     side.factors = RowSums(side.edges);
     const double total = std::reduce(side.factors.begin(), side.factors.end());
     data.prior_rate_ = std::max(n * (n - 1), 1.0) / std::max(total, 1.0);

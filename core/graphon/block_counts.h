@@ -42,7 +42,8 @@ class BlockData {
   // The edges that leave each node; then, if directed, those that enter it.
   struct Side {
     SparseMatrix<double> edges;
-    std::vector<double> factors;  // t
+    std::vector<double> factors;       // t
+    std::vector<size_t> middles = {};  // Where each row passes the diagonal.
   };
   const std::vector<Side>& sides() const { return sides_; }
   size_t size() const { return sides_[0].edges.rows(); }

@@ -20,7 +20,7 @@ void KeepBest(std::vector<Move>& moves, size_t count) {
 Matrix<double> EdgesToBlocks(const BlockData& data,
                              const Assignments& assignments, size_t blocks) {
   auto rows = Matrix<double>::Zeros(data.size(), data.sides().size() * blocks);
-  for (size_t offset = 0; const auto& [edges, factors] : data.sides()) {
+  for (size_t offset = 0; const auto& [edges, factors, _] : data.sides()) {
     for (size_t i = 0; i < data.size(); ++i) {
       for (size_t arc = edges.starts[i]; arc < edges.starts[i + 1]; ++arc)
         rows(i, offset + assignments[edges.indices[arc]]) +=

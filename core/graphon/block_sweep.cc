@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #undef HWY_TARGET_INCLUDE
@@ -45,8 +46,10 @@ HWY_INLINE void AddRows(const double* start, const double* weights,
   }
 }
 
-// Turns logs into shares, and returns their entropy.
-HWY_INLINE double Normalize(const double* logs, size_t width, double* shares) {
+// Turns logs into shares. Their entropy is what it returns, plus the log of
+// what it multiplies `product` by.
+HWY_INLINE double Normalize(const double* logs, size_t width, double* shares,
+                            double& product) {
   auto top = hn::LoadU(kD, logs);
   for (size_t c = kLanes; c < width; c += kLanes)
     top = hn::Max(top, hn::LoadU(kD, logs + c));
@@ -66,7 +69,8 @@ HWY_INLINE double Normalize(const double* logs, size_t width, double* shares) {
   for (size_t c = 0; c < width; c += kLanes)
     hn::StoreU(hn::LoadU(kD, shares + c) * hn::Set(kD, inverse), kD,
                shares + c);
-  return std::log(sum) - hn::GetLane(hn::SumOfLanes(kD, moment)) * inverse;
+  product *= sum;
+  return -hn::GetLane(hn::SumOfLanes(kD, moment)) * inverse;
 }
 
 // kWidth is 0 for any.
@@ -83,6 +87,7 @@ double UpdateAs(const BlockSweep& sweep, size_t begin, size_t end,
   std::vector<double> features(2 * count * width);
   std::vector<double> logs(width);
   double entropy = 0;
+  double product = 1;
   for (size_t i = begin; i < end; ++i) {
     double* own = memberships + i * width;
     for (size_t s = 0; s < count; ++s) {
@@ -101,9 +106,7 @@ double UpdateAs(const BlockSweep& sweep, size_t begin, size_t end,
         }
         return memberships + targets[arc] * width;
       };
-      size_t middle = edges.starts[i];
-      for (size_t arc = middle; arc < edges.starts[i + 1]; ++arc)
-        middle += targets[arc] < i ? 1 : 0;
+      const size_t middle = sides[s].middles[i];
       double* before = earlier.row(i - begin) + s * width;
       AddRows<kColumns>(zeros.data(), edges.values.data(), edges.starts[i],
                         middle, row, width, before);
@@ -119,7 +122,8 @@ double UpdateAs(const BlockSweep& sweep, size_t begin, size_t end,
         sweep.gains.row(0), features.data(), 0, features.size(),
         [&, first = sweep.gains.row(1)](size_t k) { return first + k * width; },
         width, logs.data());
-    entropy += Normalize(logs.data(), width, own);
+    entropy += Normalize(logs.data(), width, own, product);
+    if (product > 1e200) entropy += std::log(std::exchange(product, 1));
     for (size_t s = 0; s < count; ++s) {
       const double factor = sides[s].factors[i];
       double* totals = sweep.totals.row(s);
@@ -129,7 +133,7 @@ double UpdateAs(const BlockSweep& sweep, size_t begin, size_t end,
     double* last = earlier.row(i - begin) + count * width;
     for (size_t c = 0; c < width; ++c) last[c] = both * own[c];
   }
-  return entropy;
+  return entropy + std::log(product);
 }
 
 }  // namespace

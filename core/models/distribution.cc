@@ -10,6 +10,7 @@
 #include "core/base/checks.h"
 #include "core/base/special.h"
 #include "core/linalg/dense.h"
+#include "core/linalg/products.h"
 
 namespace graphinfo {
 namespace {
@@ -145,30 +146,52 @@ absl::Status Distribution::SetRoot() {
 }
 
 template <typename Source>
-double Distribution::DrawIndependent(Source& random, double* row) const {
-  const std::span values(row, dimensions_);
+double Distribution::DrawIndependent(Source& random, Matrix<double>& draws,
+                                     size_t column) const {
+  thread_local std::vector<double> values;
+  values.resize(dimensions_);
+  double divisor = 1;
   if (options_.family == Family::kUniform) {
     for (double& value : values) value = random.Uniform();
-    return 1;
-  }
-  if (options_.family == Family::kDirichlet) {
+  } else if (options_.family == Family::kDirichlet) {
     for (size_t j = 0; j < dimensions_; ++j)
-      row[j] = random.LogGamma(options_.concentration[j]);
+      values[j] = random.LogGamma(options_.concentration[j]);
     const double top = std::ranges::max(values);
     for (double& value : values) value = std::exp(value - top);
-    return Total(values);
+    divisor = Total(values);
+  } else {
+    random.Normals(values);
   }
-  random.Normals(values);
-  if (options_.family == Family::kGaussian) return 1;
-  return std::exp(random.LogGamma(options_.degrees / 2) / 2) *
-         std::sqrt(2 / options_.degrees);
+  if (options_.family == Family::kStudentT)
+    divisor = std::exp(random.LogGamma(options_.degrees / 2) / 2) *
+              std::sqrt(2 / options_.degrees);
+  for (size_t j = 0; j < dimensions_; ++j) draws(j, column) = values[j];
+  return divisor;
 }
 
-void Distribution::Couple(double divisor, double* row) const {
-  for (size_t j = root_.rows(); j-- > 0;)
-    row[j] = std::inner_product(row, row + j + 1, root_.row(j), 0.0);
-  if (divisor == 1) return;
-  for (double& value : std::span(row, dimensions_)) value /= divisor;
+void Distribution::Shape(const Matrix<double>& draws,
+                         std::span<const double> divisors,
+                         std::span<const int32_t> parts, double* rows) const {
+  const size_t count = parts.size();
+  const size_t shifted = options_.shifts.size() / this->parts();
+  std::vector<double> factors(count);
+  for (size_t i = 0; i < count; ++i)
+    factors[i] = options_.part_scales[parts[i]] / divisors[i];
+  std::vector<double> coupled(draws.columns());
+  for (size_t j = 0; j < dimensions_; ++j) {
+    const double* own = draws.row(j);
+    if (root_.rows() > 0) {
+      Multiply<double>({root_.row(j), 1, j + 1},
+                       Factor<double>(draws).Rows(0, j + 1), coupled.data());
+      own = coupled.data();
+    }
+    const double location = options_.location[j];
+    const double scale = options_.scale[j];
+    for (size_t i = 0; i < count; ++i)
+      rows[i * dimensions_ + j] = location + scale * factors[i] * own[i];
+    for (size_t i = 0; j < shifted && i < count; ++i)
+      rows[i * dimensions_ + j] += options_.shifts[parts[i] * shifted + j];
+  }
 }
 
 absl::StatusOr<Distribution::Sample> Distribution::Draw(
@@ -180,55 +203,52 @@ absl::StatusOr<Distribution::Sample> Distribution::Draw(
   std::partial_sum(options_.shares.begin(), options_.shares.end(),
                    running.begin());
   Sample sample{Matrix<double>(rows, d), std::vector<int32_t>(rows)};
-  RETURN_IF_ERROR(context.ParallelFor(
-      rows, Context::RowGrain(d * (4 + root_.rows() / 16)),
-      [&](size_t begin, size_t end) {
-        RandomStream random(seed, stream, begin);
-        std::vector<double> divisors(end - begin);
-        for (size_t i = begin; i < end; ++i) {
-          const size_t part =
-              std::lower_bound(running.begin(), running.end() - 1,
-                               random.Uniform()) -
-              running.begin();
-          sample.parts[i] = static_cast<int32_t>(part);
-          divisors[i - begin] = DrawIndependent(random, sample.points.row(i));
+  // A tile is drawn whole, so that no row depends on how many follow.
+  const size_t tile = d <= 32 ? 128 : 16;
+  const size_t tiles = Context::RowGrain(tile * d * (4 + root_.rows() / 16));
+  RETURN_IF_ERROR(
+      context.ParallelFor(rows, tiles * tile, [&](size_t begin, size_t end) {
+        QuickStream random({seed, stream, begin});
+        Matrix<double> draws(d, tile);
+        std::vector<double> divisors(tile, 1);
+        for (; begin < end; begin += tile) {
+          if (options_.family == Family::kGaussian) {
+            random.Normals(draws.values());
+          } else {
+            for (size_t i = 0; i < tile; ++i)
+              divisors[i] = DrawIndependent(random, draws, i);
+          }
+          const std::span own(&sample.parts[begin],
+                              std::min(tile, end - begin));
+          for (size_t i = 0; parts() > 1 && i < own.size(); ++i)
+            own[i] = static_cast<int32_t>(std::lower_bound(running.begin(),
+                                                           running.end() - 1,
+                                                           random.Uniform()) -
+                                          running.begin());
+          Shape(draws, divisors, own, sample.points.row(begin));
         }
-        // In passes, since a vector load of numbers just stored stalls.
-        for (size_t i = begin; i < end; ++i)
-          Couple(divisors[i - begin], sample.points.row(i));
-        for (size_t i = begin; i < end; ++i)
-          Place(sample.parts[i], sample.points.row(i));
       }));
   return sample;
-}
-
-void Distribution::Place(size_t part, double* row) const {
-  const size_t shifted = options_.shifts.size() / parts();
-  for (size_t j = 0; j < dimensions_; ++j) {
-    row[j] = options_.location[j] +
-             options_.scale[j] * options_.part_scales[part] * row[j] +
-             (j < shifted ? options_.shifts[part * shifted + j] : 0);
-  }
 }
 
 Distribution::Sample Distribution::Even(size_t count,
                                         std::vector<double>& weights) const {
   const size_t each = std::bit_floor(std::max<size_t>(count / parts(), 1));
   Sample sample{Matrix<double>(each * parts(), dimensions_), {}};
+  Matrix<double> draws(dimensions_, each * parts());
+  std::vector<double> divisors;
   EvenSource source(dimensions_ + 1, each);
   for (size_t i = 0; i < each; ++i, source.NextPoint()) {
-    double* first = sample.points.row(i * parts());
-    Couple(DrawIndependent(source, first), first);
-    for (size_t part = parts(); part-- > 0;) {
-      double* row = sample.points.row(i * parts() + part);
-      if (part > 0) std::copy_n(first, dimensions_, row);
-      Place(part, row);
-    }
+    const size_t first = i * parts();
+    divisors.resize(first + parts(), DrawIndependent(source, draws, first));
+    for (size_t j = 0; j < dimensions_; ++j)
+      std::fill_n(draws.row(j) + first + 1, parts() - 1, draws(j, first));
     for (size_t part = 0; part < parts(); ++part) {
       sample.parts.push_back(static_cast<int32_t>(part));
       weights.push_back(options_.shares[part] / static_cast<double>(each));
     }
   }
+  Shape(draws, divisors, sample.parts, sample.points.row(0));
   return sample;
 }
 
@@ -238,12 +258,14 @@ std::optional<Distribution::Sample> Distribution::Grid(size_t side) const {
       static_cast<size_t>(std::lround(std::pow(side, dimensions_)));
   Sample sample{Matrix<double>(count, dimensions_),
                 std::vector<int32_t>(count)};
+  Matrix<double> middles(dimensions_, count);
   for (size_t i = 0; i < count; ++i) {
     for (size_t j = dimensions_, rest = i; j-- > 0; rest /= side)
-      sample.points(i, j) =
+      middles(j, i) =
           (static_cast<double>(rest % side) + 0.5) / static_cast<double>(side);
-    Place(0, sample.points.row(i));
   }
+  Shape(middles, std::vector<double>(count, 1), sample.parts,
+        sample.points.row(0));
   return sample;
 }
 

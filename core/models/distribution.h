@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -84,12 +85,14 @@ class Distribution {
  private:
   absl::Status SetParts();
   absl::Status SetRoot();
-  // The three steps to a row. The first returns the divisor for the second, and
-  // its `Source` gives variables as RandomStream does.
+  // The two steps to a row. The first fills a column of `draws`, and returns
+  // its divisor; its `Source` gives variables as QuickStream does. The second
+  // writes a row for each of the `parts`.
   template <typename Source>
-  double DrawIndependent(Source& random, double* row) const;
-  void Couple(double divisor, double* row) const;
-  void Place(size_t part, double* row) const;
+  double DrawIndependent(Source& random, Matrix<double>& draws,
+                         size_t column) const;
+  void Shape(const Matrix<double>& draws, std::span<const double> divisors,
+             std::span<const int32_t> parts, double* rows) const;
   double StandardEntropy(size_t begin, size_t end) const;
   void AddTruthsOfTwoGaussians(Truths& truths) const;
 

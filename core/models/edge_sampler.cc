@@ -188,6 +188,8 @@ class RadialSampler {
     const Run columns{second.begin, second.end};
     const bool ball = model_.options().kernel == Kernel::kBall;
     if (ball && alpha_ >= 1) return AllWithinBall(rows, columns, ends);
+    if (!ball && alpha_ * top > 0.1)
+      return EachByChance(rows, columns, random, ends);
     Thin(rows, columns, alpha_ * top, random, [&](size_t i, size_t j) {
       if (!model_.Exceeds(SquaredDistance(i, j), random.Uniform() * top))
         return;
@@ -197,19 +199,55 @@ class RadialSampler {
   }
 
  private:
-  // Without a branch on the distance, which would often be guessed wrong.
-  void AllWithinBall(Run rows, Run columns, Ends& ends) const {
-    const double limit = model_.options().width * model_.options().width;
+  // Without a branch on the answer, which would often be guessed wrong.
+  template <typename Joined>
+  static void EachPair(Run rows, Run columns, Ends& ends, Joined joined) {
     size_t used = ends.size();
     ends.resize(used + 2 * rows.size() * columns.size());
     for (size_t i = rows.begin; i < rows.end; ++i) {
       for (size_t j = std::max(columns.begin, i + 1); j < columns.end; ++j) {
         ends[used] = i;
         ends[used + 1] = j;
-        used += 2 * static_cast<size_t>(SquaredDistance(i, j) < limit);
+        used += 2 * static_cast<size_t>(joined(i, j));
       }
     }
     ends.resize(used);
+  }
+
+  void AllWithinBall(Run rows, Run columns, Ends& ends) const {
+    const double limit = model_.options().width * model_.options().width;
+    EachPair(rows, columns, ends,
+             [&](size_t i, size_t j) { return SquaredDistance(i, j) < limit; });
+  }
+
+  // For a Gaussian kernel, where jumps would skip few pairs.
+  void EachByChance(Run rows, Run columns, QuickStream& random,
+                    Ends& ends) const {
+    const double factor =
+        -0.5 / (model_.options().width * model_.options().width);
+    const size_t step = 1024 / columns.size() + 1;
+    thread_local std::vector<double> chances;
+    for (size_t first = rows.begin; first < rows.end; first += step) {
+      const Run some{first, std::min(first + step, rows.end)};
+      chances.assign(some.size() * columns.size(), 0);
+      double* row = chances.data();
+      for (size_t i = some.begin; i < some.end; ++i, row += columns.size()) {
+        for (size_t c = 0, d = tree_.dimensions(); c < d; ++c) {
+          const double own = tree_.point(i)[c];
+          const double* others = tree_.point(columns.begin) + c;
+          for (size_t j = 0; j < columns.size(); ++j)
+            row[j] += factor * (own - others[j * d]) * (own - others[j * d]);
+        }
+      }
+      for (double& exponent : chances) exponent = std::max(exponent, -200.0);
+      Exp(chances);
+      EachPair(
+          some, columns, ends, [&, table = chances.data()](size_t i, size_t j) {
+            return random.Uniform() <
+                   alpha_ *
+                       table[(i - first) * columns.size() + j - columns.begin];
+          });
+    }
   }
 
   double SquaredDistance(size_t i, size_t j) const {

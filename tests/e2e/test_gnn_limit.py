@@ -62,10 +62,12 @@ def test_the_limit_integrates_each_distribution(client, space):
 
 
 def test_only_two_hops_of_identifiers_find_blocks_of_equal_degree(client):
-    def accuracy(**network):
-        return client.gnn_limit(EVEN_DEGREES, network, sizes=[400], num_graphs=6).block_accuracy[0]
+    def accuracy(kind, graphs):
+        result = client.gnn_limit(EVEN_DEGREES, {"kind": kind}, sizes=[400], num_graphs=graphs)
+        return result.block_accuracy[0]
 
-    assert accuracy(kind="structural") > 0.97 and accuracy(kind="spectral") < 0.65
+    # Each graph's blocks differ in degree by chance, which takes many graphs to average out.
+    assert accuracy("structural", 6) > 0.97 and accuracy("spectral", 128) < 0.65
     assert np.ptp(client.gnn_limit(EVEN_DEGREES, sizes=[50]).limit) < 1e-3
 
 

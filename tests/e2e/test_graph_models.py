@@ -3,6 +3,7 @@
 import graphinfo
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.spatial import cKDTree
 from scipy.spatial.distance import pdist, squareform
 
@@ -28,7 +29,10 @@ def assert_follows(sample, chances):
     chances, joined = chances[upper], joined[upper]
     groups = np.digitize(chances, [1e-300, 1e-4, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1])
     expected, variance = (np.bincount(groups, w) for w in (chances, chances * (1 - chances)))
-    assert (abs(np.bincount(groups, joined) - expected) <= 4.5 * np.sqrt(variance)).all()
+    found = np.bincount(groups, joined)
+    # A count that is seldom 1 is far from normal, so it gets Poisson's tail at the same level.
+    rare = (expected < 1) & (found <= stats.poisson.isf(stats.norm.sf(4.5), expected))
+    assert (rare | (abs(found - expected) <= 4.5 * np.sqrt(variance))).all()
 
 
 @pytest.mark.parametrize(
