@@ -17,9 +17,19 @@
 
 namespace graphinfo {
 
-// The mean of the estimates for each k from `least_k` to `k`.
+struct BallOptions {
+  double alpha = 1;
+  // The estimates for each k from `least_k` up are averaged.
+  int least_k = 1;
+  int k = 1;
+  // Seeks each point's neighbours in a random part of the larger sample, of the
+  // size of the smaller. Otherwise clumps and strands that only the larger
+  // resolves pass for a difference.
+  bool same_size = false;
+};
+
 absl::StatusOr<double> NeighborDivergence(const Points& x, const Points& y,
-                                          double alpha, int least_k, int k,
+                                          const BallOptions& options,
                                           const Context& context);
 
 }  // namespace graphinfo

@@ -212,8 +212,15 @@ absl::StatusOr<DependenceEstimate> Prepared(const Points& x, const Target& y,
     return Exactly(geometric ? 1 : kInfinity, options);
   }
   ASSIGN_OR_RETURN(Matrix<double> scores, sample.Scores(context));
-  GraphEstimation graph(std::move(scores), sample.variables(), sample.Scale(),
-                        options, context);
+  ASSIGN_OR_RETURN(const Matrix<double> propensities,
+                   sample.Propensities(scores, context));
+  Variables variables = sample.variables();
+  if (propensities.columns() > 0) {
+    ASSIGN_OR_RETURN(scores, Beside({propensities, scores}, context));
+    variables.given += propensities.columns();
+  }
+  GraphEstimation graph(std::move(scores), variables, sample.Scale(), options,
+                        context);
   ASSIGN_OR_RETURN(DependenceEstimate estimate, graph.Run());
   std::optional<Subsampled> spread = graph.spread();
   if (options.estimator != DependenceEstimator::kAuto)

@@ -226,6 +226,30 @@ absl::Status PairedSample::RegressOutGiven(Matrix<double>& scores,
   });
 }
 
+absl::StatusOr<Matrix<double>> PairedSample::Propensities(
+    const Points& scores, const Context& context) const {
+  constexpr size_t kMost = 4;
+  constexpr double kWeight = 4;
+  if (variables_.given < 2) return Matrix<double>(size(), 0);
+  std::vector<size_t> rough =
+      ColumnRange(variables_.given, columns_.size() - (labels_ ? 1 : 0));
+  std::erase_if(rough, [&](size_t j) { return IsSmooth(columns_[j]); });
+  const size_t classes = labels_ ? std::min(labels_->classes - 1, kMost) : 0;
+  rough.resize(std::min(rough.size(), kMost));
+  Matrix<double> targets(size(), classes + rough.size());
+  if (targets.columns() == 0) return targets;
+  RETURN_IF_ERROR(context.ParallelEach(size(), kMost, [&](size_t i) {
+    for (size_t c = 0; c < classes; ++c)
+      targets(i, c) = labels_->of_row[i] == c ? 2 * kWeight : 0;
+    for (size_t j = 0; j < rough.size(); ++j)
+      targets(i, classes + j) = kWeight * scores(i, rough[j]);
+  }));
+  ASSIGN_OR_RETURN(Matrix<double> given, Values(size(), context));
+  ASSIGN_OR_RETURN(given, SelectColumns(given, variables_.Given(), context));
+  RETURN_IF_ERROR(Standardize(given, context));
+  return StiffFit(given, targets, seed_, context);
+}
+
 absl::StatusOr<Matrix<double>> PairedSample::Values(
     size_t count, const Context& context) const {
   Matrix<double> values(count, columns_.size());

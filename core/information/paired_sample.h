@@ -47,6 +47,11 @@ class PairedSample {
   // less their smooth dependence on `given`. None of that changes the
   // information.
   absl::StatusOr<Matrix<double>> Scores(const Context& context) const;
+  // More columns for `given`, which are functions of it: what it predicts of
+  // those that Scores() leaves as they are, such as classes. They keep a ball
+  // narrow in the direction that matters.
+  absl::StatusOr<Matrix<double>> Propensities(const Points& scores,
+                                              const Context& context) const;
   // The resolution of Scores(), and how far apart it puts classes.
   KsgOptions Scale() const;
 

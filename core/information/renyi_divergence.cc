@@ -71,7 +71,7 @@ absl::StatusOr<RenyiDivergenceEstimate> AsGiven(
     const Points& x, const Points& y, const RenyiDivergenceOptions& options,
     Context& context) {
   const auto estimator = [&](const Points& f, const Points& g) {
-    return NeighborDivergence(f, g, options.alpha, options.k, options.k,
+    return NeighborDivergence(f, g, {options.alpha, options.k, options.k},
                               context);
   };
   ASSIGN_OR_RETURN(const Matrix<double> first, InHashedOrder(x, context));
@@ -181,8 +181,8 @@ absl::StatusOr<RenyiDivergenceEstimate> Calibrated(
   const int least_k = std::min(
       options.k, static_cast<int>(2 * std::abs(1 - options.alpha)) + 1);
   const auto estimator = [&](const Points& first, const Points& second) {
-    return NeighborDivergence(first, second, options.alpha, least_k, options.k,
-                              context);
+    return NeighborDivergence(
+        first, second, {options.alpha, least_k, options.k, true}, context);
   };
   RenyiDivergenceEstimate estimate{.bias_correction = 0,
                                    .reference = reference.Describe()};

@@ -24,9 +24,9 @@ constexpr double kReach = 6;
 
 class Basis {
  public:
-  Basis(const Points& given, uint64_t seed) {
+  Basis(const Points& given, size_t rows_per_term, uint64_t seed) {
     const size_t d = given.dimensions();
-    const size_t terms = std::min(given.size() / kRowsPerTerm, kMaxTerms);
+    const size_t terms = std::min(given.size() / rows_per_term, kMaxTerms);
     products_ = d * (d - 1) / 2 <= terms / 3 ? d * (d - 1) / 2 : 0;
     const size_t waves =
         d > 1 && d <= kMaxWaveColumns ? (terms - products_) / 2 : 0;
@@ -82,9 +82,10 @@ class Basis {
 
 absl::StatusOr<Matrix<double>> Fitted(const Points& given,
                                       const Points& targets, uint64_t seed,
-                                      const Context& context) {
+                                      const Context& context,
+                                      size_t rows_per_term = kRowsPerTerm) {
   const Points rows = given.First(kFittingRows);
-  const Basis basis(rows, seed);
+  const Basis basis(rows, rows_per_term, seed);
   const Matrix<double> weights =
       LeastSquares(basis.At(rows), targets.First(kFittingRows));
   Matrix<double> fitted(targets.size(), targets.dimensions());
@@ -99,6 +100,15 @@ absl::StatusOr<Matrix<double>> Fitted(const Points& given,
 }
 
 }  // namespace
+
+absl::StatusOr<Matrix<double>> StiffFit(const Points& given,
+                                        const Points& targets, uint64_t seed,
+                                        const Context& context) {
+  constexpr size_t kRows = 20;
+  if (given.dimensions() > std::min(given.size() / 10, kMaxTerms))
+    return Matrix<double>(given.size(), 0);
+  return Fitted(given, targets, seed, context, kRows);
+}
 
 absl::Status RegressOut(const Points& given, Matrix<double>& targets,
                         uint64_t seed, const Context& context) {

@@ -14,4 +14,10 @@ namespace graphinfo {
 absl::Status RegressOut(const Points& given, Matrix<double>& targets,
                         uint64_t seed, const Context& context);
 
+// That fit itself, with so few terms that a row's own target hardly shows in
+// it. It has no columns if the rows are too few.
+absl::StatusOr<Matrix<double>> StiffFit(const Points& given,
+                                        const Points& targets, uint64_t seed,
+                                        const Context& context);
+
 }  // namespace graphinfo

@@ -1,6 +1,8 @@
 #include "core/information/ties.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -90,13 +92,59 @@ absl::StatusOr<Ties> GroupRows(std::vector<Levels> columns,
 
 namespace {
 
+// Chance repeats a row more often where rows are dense, and copying does not.
+// By an F test of the groups' sizes among stretches of their order.
+bool RepeatsCrowd(const Ties& ties) {
+  constexpr size_t kStretches = 8;
+  std::array<double, kStretches> sums{};
+  std::array<double, kStretches> counts{};
+  double squares = 0;
+  for (size_t g = 0; g < ties.groups(); ++g) {
+    const double size = std::log(ties.group(g).size());
+    sums[g * kStretches / ties.groups()] += size;
+    ++counts[g * kStretches / ties.groups()];
+    squares += size * size;
+  }
+  const auto groups = static_cast<double>(ties.groups());
+  double fitted = 0;
+  for (size_t s = 0; s < kStretches; ++s)
+    fitted += sums[s] * sums[s] / counts[s];
+  const double between =
+      fitted - std::pow(std::reduce(sums.begin(), sums.end()), 2) / groups;
+  return between / (kStretches - 1) >
+         3 * (squares - fitted) / (groups - kStretches) + 1e-9 * squares;
+}
+
+// Whether the repeats are those of a quantity that was worked out from rounded
+// ones, such as a ratio. Its values lie on no grid, so nothing touches them.
+// But chance leaves other rows that agree in the finest column alone.
+bool RepeatsByChance(const Ties& ties, size_t repeated) {
+  const size_t finest =
+      std::ranges::max_element(ties.columns, {}, &Levels::size) -
+      ties.columns.begin();
+  const auto n = static_cast<double>(ties.order.size());
+  double others_agree = 1;
+  for (size_t j = 0; j < ties.columns.size(); ++j) {
+    double chance = 0;
+    for (const double count : ties.columns[j].counts)
+      chance += count * (count - 1) / (n * (n - 1));
+    if (j != finest) others_agree *= chance;
+  }
+  if (others_agree > 0.999) return RepeatsCrowd(ties);
+  const auto near_misses =
+      static_cast<double>(ties.groups() - ties.columns[finest].size());
+  return near_misses >= 3 &&
+         static_cast<double>(repeated) * (1 - others_agree) <
+             10 * near_misses * others_agree;
+}
+
 absl::StatusOr<bool> RepeatsAreCopies(const Ties& ties,
                                       const Context& context) {
   const size_t groups = ties.groups();
-
   size_t repeated = 0;
   for (size_t g = 0; g < groups; ++g)
     repeated += ties.group(g).size() > 1 ? 1 : 0;
+  if (RepeatsByChance(ties, repeated)) return false;
 
   ASSIGN_OR_RETURN(const Matrix<double> cells, CellCoordinates(ties, context));
   Matrix<double> probes(std::min<size_t>(groups, 1024), cells.columns());

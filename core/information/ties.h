@@ -53,9 +53,10 @@ struct Thinning {
 };
 
 // Rounding repeats a row only where it also fills the cells next to it; copies
-// stand alone. But a few rows that recur far more than the rest are atoms of
-// the law, such as the zeros of zero-inflated data. Rounded rows show that they
-// were copied only if all were, equally often.
+// stand alone, and are more than chance would make. But a few rows that recur
+// far more than the rest are atoms of the law, such as the zeros of
+// zero-inflated data. Rounded rows show that they were copied only if all were,
+// equally often.
 absl::StatusOr<Thinning> FindThinning(const Ties& ties, const Context& context);
 
 }  // namespace graphinfo

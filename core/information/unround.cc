@@ -10,6 +10,53 @@
 #include "core/linalg/whitening.h"
 
 namespace graphinfo {
+namespace {
+
+// If a column's ties lie on no grid, as those of a ratio of rounded numbers do:
+// a large number of rows for one of its levels. Otherwise 0.
+size_t HeapOffGrid(const Levels& levels, std::span<const double> steps,
+                   std::span<const uint32_t> rows) {
+  if (levels.size() < 32) return 0;
+  std::vector<uint32_t> heaps(levels.size());
+  for (const uint32_t row : rows) ++heaps[levels.of_row[row]];
+  std::erase_if(heaps, [](uint32_t count) { return count < 2; });
+  double touching = 0;
+  for (size_t i = 1; i < levels.size(); ++i)
+    touching +=
+        levels.values[i] - levels.values[i - 1] < 1.5 * steps[i] ? 1 : 0;
+  // On a grid, a cell is filled twice no more often than the next is filled.
+  if (static_cast<double>(heaps.size()) <=
+      1.5 * touching + 3 * std::sqrt(touching + 4))
+    return 0;
+  const auto at = heaps.begin() + std::ssize(heaps) * 9 / 10;
+  std::ranges::nth_element(heaps, at);
+  return *at;
+}
+
+// Keeps every run-th value in order, more of them in the tails, and draws those
+// between afresh. Of a continuous sample that makes another of the same law.
+absl::Status EvenOut(Matrix<double>& points, size_t column, size_t run,
+                     RandomStream random, const Context& context) {
+  const size_t n = points.rows();
+  ASSIGN_OR_RETURN(
+      const Buffer<uint32_t> order,
+      AscendingOrder(n, [&](size_t i) { return points(i, column); }, context));
+  std::vector<double> sums;
+  for (size_t first = 0; first + 1 < n && !context.stopped();
+       first += sums.size()) {
+    sums.resize(std::min({run, first / 2, (n - first) / 3}) + 1);
+    double total = 0;
+    for (double& sum : sums) sum = total -= std::log(random.Uniform());
+    const double low = points(order[first], column);
+    const double high = points(order[first + sums.size()], column);
+    for (size_t k = 1; k < sums.size(); ++k)
+      points(order[first + k], column) =
+          std::lerp(low, high, sums[k - 1] / total);
+  }
+  return context.status();
+}
+
+}  // namespace
 
 absl::StatusOr<std::vector<uint32_t>> RandomRows(const Ties& ties,
                                                  Thinning thinning,
@@ -60,6 +107,10 @@ absl::StatusOr<Matrix<double>> Dithered(std::span<const Levels> columns,
                            (tied ? steps[level] * (random.Uniform() - 0.5) : 0);
           }
         }));
+    if (const size_t heap = tied ? HeapOffGrid(levels, steps, rows) : 0;
+        heap > 0)
+      RETURN_IF_ERROR(
+          EvenOut(points, j, 32 * heap, {seed, "even out", j}, context));
   }
   return points;
 }

@@ -24,7 +24,8 @@ absl::StatusOr<std::vector<uint32_t>> RandomRows(const Ties& ties,
 void WarnOfCopies(size_t kept, size_t given, Context& context);
 
 // Those rows as they were before they were recorded: each tied value is spread
-// over its rounding step. Columns may be shifted.
+// over its rounding step, or where ties lie on no grid, over a run of their
+// neighbours. Columns may be shifted.
 absl::StatusOr<Matrix<double>> Dithered(std::span<const Levels> columns,
                                         std::span<const uint32_t> rows,
                                         uint64_t seed, const Context& context);
