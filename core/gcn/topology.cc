@@ -1,9 +1,11 @@
 #include "core/gcn/topology.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "core/base/checks.h"
@@ -62,11 +64,14 @@ class Templates {
     }
   }
 
+  // Whether the solves from now on may choose S's diagonal, which starts at 0.
+  void FreeDiagonal(bool free) { diagonal_.assign(free ? n_ : 0, 0); }
+
   // The residual that the true graph would have, were it `pairs`, if sampling
   // turns each two eigenvectors by an angle of that variance.
   absl::StatusOr<double> Noise(const Pairs& pairs,
                                const Matrix<double>& turns) {
-    RETURN_IF_ERROR(Turn(pairs));
+    RETURN_IF_ERROR(Turn(pairs, diagonal_));
     double squares = 0;
     for (size_t a = 0; a < n_; ++a) {
       for (size_t b = 0; b < n_; ++b)
@@ -84,9 +89,10 @@ class Templates {
         static_cast<int>(std::clamp(2e10 / work, 300.0, 20'000.0));
     Pairs ahead = pairs;
     Pairs next(pairs.size());
+    std::vector<double> diagonal_ahead = diagonal_;
     for (int step = 0, run = 0; step < most; ++step) {
       // The gradient is V (G o V' S V) V'.
-      RETURN_IF_ERROR(Turn(ahead));
+      RETURN_IF_ERROR(Turn(ahead, diagonal_ahead));
       for (size_t cell = 0; cell < s_.values().size(); ++cell)
         s_.values()[cell] *= trust_.values()[cell];
       RETURN_IF_ERROR(Sandwich(columns_, v_));
@@ -106,9 +112,14 @@ class Templates {
       for (size_t k = 0; k < next.size(); ++k)
         ahead[k] = next[k] + momentum * (next[k] - pairs[k]);
       std::swap(pairs, next);
+      for (size_t i = 0; i < diagonal_.size(); ++i) {
+        const double own = diagonal_ahead[i] - s_(i, i);
+        diagonal_ahead[i] =
+            own + momentum * (own - std::exchange(diagonal_[i], own));
+      }
       if (moved < tolerance * tolerance * Dot(pairs, pairs)) break;
     }
-    RETURN_IF_ERROR(Turn(pairs));
+    RETURN_IF_ERROR(Turn(pairs, diagonal_));
     double squares = 0;
     for (size_t cell = 0; cell < s_.values().size(); ++cell)
       squares += trust_.values()[cell] * std::pow(s_.values()[cell], 2);
@@ -123,12 +134,15 @@ class Templates {
   }
 
   // s = V' S V
-  absl::Status Turn(const Pairs& pairs) {
+  absl::Status Turn(const Pairs& pairs, std::span<const double> diagonal) {
     Mirror(pairs, n_, s_);
+    for (size_t i = 0; i < diagonal.size(); ++i)
+      s_(i, i) = static_cast<T>(diagonal[i]);
     return Sandwich(v_, columns_);
   }
 
   size_t n_;
+  std::vector<double> diagonal_;  // Empty where it is held at 0.
   // All are padded with zeros.
   Matrix<T> v_;
   Matrix<T> columns_;  // Its transpose.
@@ -162,25 +176,36 @@ absl::Status Sparsen(Templates<double>& templates, Pairs& pairs,
 
 // Many graphs may fit within the noise of sampling. This seeks a sparse one
 // from `pairs`, and keeps it if it fits as well as the true graph should. Then
-// it returns the residual.
+// it returns the residual. A free diagonal allows for a Laplacian, or for
+// sensors whose gains differ; it wins only with a sparser graph.
 absl::StatusOr<std::optional<double>> SparsenWithinNoise(
     Templates<float> templates, const Matrix<double>& turns, Pairs& pairs) {
-  for (const double rate : {0.3, 0.1, 3e-2, 1e-2, 3e-3}) {
-    Pairs sparse = pairs;
-    Pairs prices(pairs.size());
-    double own = 0;
-    for (int round = 0; round < 4; ++round) {
-      const double top = std::ranges::max(sparse);
-      for (size_t k = 0; k < prices.size(); ++k)
-        prices[k] = rate * top * 0.1 / (0.1 + sparse[k] / top);
-      ASSIGN_OR_RETURN(own, templates.Solve(prices, 1e-5, sparse));
+  constexpr std::array kRates = {0.3, 0.1, 3e-2, 1e-2, 3e-3};
+  const Pairs start = pairs;
+  std::optional<double> residual;
+  for (const double rate : kRates) {
+    for (const bool free : {false, true}) {
+      templates.FreeDiagonal(free);
+      Pairs sparse = start;
+      Pairs prices(pairs.size());
+      double own = 0;
+      for (int round = 0; round < 4; ++round) {
+        const double top = std::ranges::max(sparse);
+        for (size_t k = 0; k < prices.size(); ++k)
+          prices[k] = rate * top * 0.1 / (0.1 + sparse[k] / top);
+        ASSIGN_OR_RETURN(own, templates.Solve(prices, 1e-5, sparse));
+      }
+      ASSIGN_OR_RETURN(const double noise, templates.Noise(sparse, turns));
+      if (own > 1.25 * noise ||
+          (residual && Dot(sparse, sparse) < Dot(pairs, pairs)))
+        continue;
+      pairs = sparse;
+      residual = own;
+      if (rate == kRates[0]) break;
     }
-    ASSIGN_OR_RETURN(const double noise, templates.Noise(sparse, turns));
-    if (own > 1.25 * noise) continue;
-    pairs = sparse;
-    return own;
+    if (residual) break;
   }
-  return std::nullopt;
+  return residual;
 }
 
 Matrix<double> Scaled(Pairs pairs, double threshold, size_t n) {
@@ -207,56 +232,48 @@ absl::Status CheckNodes(const Points& x) {
 absl::StatusOr<Matrix<double>> SignalCovariance(const Points& signals,
                                                 const Context& context) {
   RETURN_IF_ERROR(CheckNodes(signals));
-  RETURN_IF_ERROR(CheckPoints(signals, 2, context).status());
+  ASSIGN_OR_RETURN(const double largest, CheckPoints(signals, 2, context));
   const size_t m = signals.size();
   const size_t n = signals.dimensions();
-  // A fixed number of parts, added in order, gives the same bits on any
-  // threads.
-  constexpr size_t kParts = 4;
-  constexpr size_t kBlock = 256;
-  const auto in_blocks = [&](auto visit) {
-    return context.ParallelTry(kParts, [&](size_t part) {
-      const size_t first = m * part / kParts;
-      return context.SerialFor(m * (part + 1) / kParts - first, kBlock,
-                               [&](size_t begin, size_t end) {
-                                 visit(part, first + begin, first + end);
-                               });
-    });
-  };
+  // The first row is near enough to the mean, and constants come to exactly 0.
   const double* origin = signals.row(0);
-  const double share = 1 / static_cast<double>(m);
-  auto shifts = Matrix<double>::Zeros(kParts, n + kNarrowStep);
-  auto spreads = Matrix<double>::Zeros(kParts, n + kNarrowStep);
-  RETURN_IF_ERROR(in_blocks([&](size_t part, size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      for (size_t j = 0; j < n; ++j) {
-        const double gap = signals(i, j) - origin[j];
-        shifts(part, j) += gap * share;
-        spreads(part, j) = std::max(spreads(part, j), std::abs(gap));
-      }
-    }
+  const double scale =
+      1 / std::max(largest, std::numeric_limits<double>::min());
+  // A fixed number of parts, added in order, gives the same bits on any
+  // threads. A column of ones sums the others.
+  constexpr size_t kParts = 4;
+  const size_t width = (n + 4) / 4 * 4;
+  auto sums = Matrix<double>::Zeros(kParts, width * width);
+  RETURN_IF_ERROR(context.ParallelTry(kParts, [&](size_t part) {
+    const Points own = signals.Rows(m * part / kParts, m * (part + 1) / kParts);
+    auto rows = Matrix<double>::Zeros(n < 32 ? 64 : 256, width);
+    return context.SerialFor(
+        own.size(), rows.rows(), [&](size_t begin, size_t end) {
+          for (size_t i = begin; i < end; ++i) {
+            double* row = rows.row(i - begin);
+            const double* given = own.row(i);
+            for (size_t j = 0; j < n; ++j)
+              row[j] = (given[j] - origin[j]) * scale;
+            row[n] = 1;
+          }
+          AddLowerCross(Factor<double>(rows).Rows(0, end - begin),
+                        sums.row(part));
+        });
   }));
-  const double spread = std::ranges::max(spreads.values());
-  if (spread == 0) return Invalid(signals.name(), ": every row is the same");
-  const double scale = 1 / std::max(spread, std::numeric_limits<double>::min());
   for (size_t part = 1; part < kParts; ++part) {
-    for (size_t j = 0; j < n; ++j) shifts(0, j) += shifts(part, j);
+    for (size_t cell = 0; cell < sums.columns(); ++cell)
+      sums(0, cell) += sums(part, cell);
   }
-  auto sums = Matrix<double>::Zeros(kParts, n * n);
-  RETURN_IF_ERROR(in_blocks([&](size_t part, size_t begin, size_t end) {
-    Matrix<double> rows(end - begin, n);
-    for (size_t i = begin; i < end; ++i) {
-      for (size_t j = 0; j < n; ++j)
-        rows(i - begin, j) = (signals(i, j) - origin[j] - shifts(0, j)) * scale;
-    }
-    Multiply<double>(Factor<double>(rows).Transposed(), rows, sums.row(part),
-                     1);
-  }));
-  auto covariance = Matrix<double>::Zeros(n, n);
-  for (size_t part = 0; part < kParts; ++part) {
-    for (size_t cell = 0; cell < n * n; ++cell)
-      covariance.values()[cell] += sums(part, cell);
+  const double* totals = sums.row(0) + n * width;
+  Matrix<double> covariance(n, n);
+  for (size_t i = 0; i < n; ++i) {
+    for (size_t j = 0; j <= i; ++j)
+      covariance(i, j) = covariance(j, i) =
+          sums(0, i * width + j) -
+          totals[i] * totals[j] / static_cast<double>(m);
   }
+  if (!(std::ranges::max(covariance.values()) > 0))
+    return Invalid(signals.name(), ": every row is the same");
   return covariance;
 }
 
@@ -340,6 +357,10 @@ absl::StatusOr<Topology> InferTopology(const Points& covariance,
     context.Warn("few_signals",
                  "signals: are too few to part most eigenvalues of their "
                  "covariance, so the baseline may be the better guess");
+  if (options.signals && !fitted)
+    context.Warn("poor_fit",
+                 "signals: no sparse graph explains them within their noise, "
+                 "so the baseline may be the better guess");
   if (!options.signals && residual > 1e-4)
     context.Warn("inexact_covariance",
                  "covariance: no graph has exactly its eigenvectors; if it was "

@@ -39,7 +39,8 @@ absl::StatusOr<Matrix<double>> SignalCovariance(const Points& signals,
 // S, their covariance has the eigenvectors V of S (Segarra, Marques, Mateos and
 // Ribeiro). This minimises sum G_ab (V' S V)_ab^2 over the symmetric S >= 0
 // with no loops and a fixed sum, where G discounts the eigenvectors that
-// sampling mixes. Among solutions it seeks a sparse one.
+// sampling mixes. Among solutions it seeks a sparse one. From a sample, S may
+// also have a diagonal, which is not reported.
 absl::StatusOr<Topology> InferTopology(const Points& covariance,
                                        const TopologyOptions& options,
                                        Context& context);

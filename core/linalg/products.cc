@@ -80,6 +80,17 @@ void Multiply(const Factor<T>& a, const Factor<T>& b, T* out, T keep) {
   }
 }
 
+void AddLowerCross(const Factor<double>& a, double* out) {
+  if (a.columns * sizeof(double) <= kWidestRow)
+    return Multiply<double>(a.Transposed(), a, out, 1);
+  const BlasTurn turn;
+  LOAD_BLAS(cblas_dsyrk);
+  const auto width = static_cast<blasint>(a.columns);
+  cblas_dsyrk(CblasRowMajor, CblasLower, CblasTrans, width,
+              static_cast<blasint>(a.rows), 1, a.values,
+              static_cast<blasint>(a.stride), 1, out, width);
+}
+
 template void Multiply(const Factor<float>&, const Factor<float>&, float*,
                        float);
 template void Multiply(const Factor<double>&, const Factor<double>&, double*,

@@ -49,7 +49,10 @@ constexpr size_t PaddedWidth(size_t columns) {
 template <typename T>
 void Multiply(const Factor<T>& a, const Factor<T>& b, T* out, T keep = 0);
 
-// The same, in ranges of rows on all threads.
+// Adds a' a to a square table, of which only the lower triangle can be trusted.
+void AddLowerCross(const Factor<double>& a, double* out);
+
+// Multiply, in ranges of rows on all threads.
 template <typename T>
 absl::Status Multiply(const Factor<T>& a, const Factor<T>& b, T* out,
                       const Context& context, T keep = 0) {

@@ -1,6 +1,7 @@
 #include "core/training/features.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -13,11 +14,15 @@ namespace {
 
 template <typename T>
 FeatureTable DenseTable(const T* x, size_t rows, size_t width) {
-  return {rows, width, [=](size_t row, uint32_t* columns, double* values) {
+  return {rows,
+          width,
+          [=](size_t row, uint32_t* columns, double* values) {
             std::iota(columns, columns + width, 0);
             std::copy_n(x + row * width, width, values);
             return width;
-          }};
+          },
+          {},
+          true};
 }
 
 // Calls visit(row, its columns, its values).
@@ -105,9 +110,10 @@ absl::StatusOr<bool> Trim(const FeatureTable& table,
   return trimmed;
 }
 
+constexpr float kFar = 10;
+
 // Grows slowly far out, so that no node drowns its neighbours.
 float Standardised(const FeatureScaling& scaling, size_t j, double value) {
-  constexpr double kFar = 10;
   const double z = (value - scaling.shifts[j]) * scaling.scales[j];
   return static_cast<float>(
       std::abs(z) <= kFar
@@ -115,12 +121,25 @@ float Standardised(const FeatureScaling& scaling, size_t j, double value) {
           : std::copysign(kFar + std::log1p(std::abs(z) - kFar), z));
 }
 
+// The same for a whole row in order, in vectors. False if any value is far.
+bool StandardiseNear(const FeatureScaling& scaling,
+                     std::span<const double> values, float* row) {
+  const double* shifts = scaling.shifts.data();
+  const double* scales = scaling.scales.data();
+  int far = 0;
+  for (size_t j = 0; j < values.size(); ++j) {
+    row[j] = static_cast<float>((values[j] - shifts[j]) * scales[j]);
+    far |= std::abs(row[j]) > kFar ? 1 : 0;
+  }
+  return far == 0;
+}
+
 absl::Status CheckUnits(const char* field, const Tensor& x) {
-  constexpr float kThousandDeviations = 17;
+  constexpr float kThirtyDeviations = 13;
   std::vector<uint32_t> far(x.columns());
   for (size_t i = 0; i < x.rows(); ++i) {
     for (size_t j = 0; j < far.size(); ++j)
-      far[j] += std::abs(x.row(i)[j]) > kThousandDeviations ? 1 : 0;
+      far[j] += std::abs(x.row(i)[j]) > kThirtyDeviations ? 1 : 0;
   }
   const auto worst = std::ranges::max_element(far);
   if (*worst <= x.rows() / 2) return absl::OkStatus();
@@ -263,8 +282,14 @@ absl::StatusOr<Features> Features::Of(const char* field,
     std::vector<float> zeros(x.width());
     for (size_t j = 0; j < table.columns; ++j)
       zeros[j] = Standardised(scaling, j, 0);
+    std::atomic<bool> maybe_far = false;
     const auto fill = [&](size_t i, const uint32_t* columns, auto values) {
       float* row = x.row(i);
+      if (table.whole_rows && StandardiseNear(scaling, values, row)) {
+        std::fill(row + table.columns, row + x.width(), 0);
+        return;
+      }
+      if (!maybe_far) maybe_far = true;
       std::ranges::copy(zeros, row);
       for (size_t k = 0; k < values.size(); ++k)
         row[columns[k]] = Standardised(scaling, columns[k], values[k]);
@@ -272,7 +297,7 @@ absl::StatusOr<Features> Features::Of(const char* field,
     RETURN_IF_ERROR(context.ParallelFor(
         table.rows, Context::RowGrain(table.columns),
         [&](size_t begin, size_t end) { EachRow(table, begin, end, fill); }));
-    RETURN_IF_ERROR(CheckUnits(field, x));
+    if (maybe_far) RETURN_IF_ERROR(CheckUnits(field, x));
     return features;
   }
   RowBuilder rows;

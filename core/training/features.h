@@ -25,6 +25,7 @@ struct FeatureTable {
   std::function<size_t(size_t row, uint32_t* columns, double* values)> read =
       {};
   std::vector<std::string> names = {};
+  bool whole_rows = false;  // Whether each is written in full and in order.
 };
 
 // A feature is used as (x - shift) scale, so that its unit does not matter.

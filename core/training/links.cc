@@ -293,6 +293,11 @@ absl::StatusOr<TrainedLinks> TrainOnLinks(const Graph& graph,
     trained.validation = Rank(Logits(z.row(0), z.columns(), held.validation));
   if (!held.test.empty())
     trained.test = Rank(Logits(z.row(0), z.columns(), held.test));
+  if (trained.validation && trained.validation->auc < 0.6)
+    context.Warn(
+        "near_chance",
+        "held-out edges score hardly above other pairs, so the "
+        "predictions mean little; this model expects linked nodes to be alike");
   trained.embedding = std::move(z);
   trained.test_pairs = std::move(held.test);
   return trained;

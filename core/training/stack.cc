@@ -52,15 +52,20 @@ absl::StatusOr<SparseMatrix<float>> AdjacencyOf(const Graph& graph,
   RETURN_IF_ERROR(graph.CheckNoNegativeWeights());
   if (graph.size() == 0) return Invalid(graph.name(), ": has no nodes");
   const double mean = graph.MeanWeight();
-  auto a = SparseMatrix<float>::Sized({0}, graph.arcs());
-  size_t entry = 0;
-  RETURN_IF_ERROR(context.SerialEach(graph.size(), 16, [&](size_t i) {
+  std::vector<size_t> starts(graph.size() + 1);
+  for (size_t i = 0; i < graph.size(); ++i)
+    starts[i + 1] = starts[i] + graph.Neighbors(i).size() -
+                    (graph.loops() > 0 && graph.Weight(i, i) != 0 ? 1 : 0);
+  auto a = SparseMatrix<float>::Sized(std::move(starts), graph.arcs());
+  RETURN_IF_ERROR(context.ParallelEach(graph.size(), 16, [&](size_t i) {
+    size_t entry = a.starts[i];
     graph.EachArc(i, [&](uint32_t j, double weight) {
       if (j == i) return;
       a.indices[entry] = j;
-      a.values[entry++] = static_cast<float>(std::max(weight / mean, 1e-12));
+      a.values[entry++] =
+          graph.weighted() ? static_cast<float>(std::max(weight / mean, 1e-12))
+                           : 1;
     });
-    a.starts.push_back(entry);
   }));
   return a;
 }
@@ -69,23 +74,31 @@ SparseMatrix<float> ShiftOf(const SparseMatrix<float>& adjacency,
                             Architecture architecture) {
   const size_t n = adjacency.rows();
   const bool loops = !IsPolynomial(architecture);
-  std::vector<float> left(n, loops ? 1 : 0);
-  std::vector<float> right = left;
-  for (size_t i = 0; i < n; ++i) {
-    for (size_t k = adjacency.starts[i]; k < adjacency.starts[i + 1]; ++k) {
-      left[i] += adjacency.values[k];
-      right[adjacency.indices[k]] += adjacency.values[k];
-    }
-  }
-  for (std::vector<float>* sums : {&left, &right}) {
-    for (float& sum : *sums)
+  const size_t entries = adjacency.starts.back();
+  // Of the rows, and of the columns.
+  std::array<std::vector<float>, 2> scales;
+  const auto scale = [&](size_t side) {
+    std::vector<float>& sums = scales[side];
+    sums.assign(n, loops ? 1 : 0);
+    for (size_t i = 0; side == 0 && i < n; ++i)
+      sums[i] =
+          std::accumulate(&adjacency.values[adjacency.starts[i]],
+                          &adjacency.values[adjacency.starts[i + 1]], sums[i]);
+    for (size_t k = 0; side == 1 && k < entries; ++k)
+      sums[adjacency.indices[k]] += adjacency.values[k];
+    for (float& sum : sums)
       sum = architecture == Architecture::kAgnn || sum == 0
                 ? 1
                 : 1 / std::sqrt(sum);
-  }
-  auto shift = SparseMatrix<float>::Sized(
-      adjacency.starts, adjacency.starts.back() + (loops ? n : 0));
-  for (size_t i = 0, entry = 0; i < n; ++i) {
+  };
+  const Context unstopped;
+  unstopped.ParallelEach(2, entries, scale).IgnoreError();
+  const auto& [left, right] = scales;
+  auto shift =
+      SparseMatrix<float>::Sized(adjacency.starts, entries + (loops ? n : 0));
+  for (size_t i = 0; loops && i <= n; ++i) shift.starts[i] += i;
+  const auto fill = [&](size_t i) {
+    size_t entry = shift.starts[i];
     const auto add = [&](size_t j, float weight) {
       shift.indices[entry] = j;
       shift.values[entry++] = weight * (left[i] * right[j]);
@@ -93,8 +106,8 @@ SparseMatrix<float> ShiftOf(const SparseMatrix<float>& adjacency,
     if (loops) add(i, 1);
     for (size_t k = adjacency.starts[i]; k < adjacency.starts[i + 1]; ++k)
       add(adjacency.indices[k], adjacency.values[k]);
-    shift.starts[i + 1] = entry;
-  }
+  };
+  unstopped.ParallelEach(n, 16, fill).IgnoreError();
   return shift;
 }
 

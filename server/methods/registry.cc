@@ -73,9 +73,10 @@ absl::StatusOr<double> MemoryOf(const Method& method,
   Call call(caller, context);
   // An estimate from nonsense may be NaN. The method then says what is wrong.
   const double own = std::max(0.0, method.memory(request, call));
-  // The request as it arrives and once parsed, and each thread's small buffers.
+  // The request as it arrives and once parsed, and each thread's small buffers,
+  // which the kernel may back with huge pages.
   const double bytes =
-      own + 3.0 * static_cast<double>(request.ByteSizeLong()) + 3e6;
+      own + 3.0 * static_cast<double>(request.ByteSizeLong()) + 8e6;
   if (bytes <= caller.memory_limit) return bytes;
   return TooLarge(absl::StrFormat(
       "this call needs about %.3g GB of memory, and the limit is %.3g GB",

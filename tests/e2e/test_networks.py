@@ -221,6 +221,7 @@ def test_errors_name_their_cause(client):
         ({}, x[:, :3], "has 3 columns, but the model was trained on 4"),
         ({}, frame.rename(columns={"a": "e"}), 'is "e", but in training it was "a"'),
         ({}, x * 1e200, "in the same unit"),
+        ({}, x * [1, 1, 1, 100], "column 3 is mostly far"),
         ({"format": 2}, x, "format 2"),
         ({"hidden": 17}, x, "but its network has"),
     ]:

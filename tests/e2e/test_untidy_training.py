@@ -5,6 +5,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.linalg import expm
 from test_networks import planted
 
 pytestmark = pytest.mark.filterwarnings("ignore::graphinfo.GraphinfoWarning")
@@ -130,3 +131,39 @@ def test_a_job_gives_its_model_to_the_command_line(cli, tmp_path):
     cli("jobs", "wait", job)
     cli("jobs", "results", job, "--row=0", "--output=trained")
     assert cli("predict", "--model=trained", "--graph=edges.csv").returncode == 0
+
+
+@pytest.mark.parametrize("process", ["heat", "uneven gains"])
+def test_a_graph_is_found_where_the_filter_has_a_diagonal_of_its_own(client, process):
+    rng = np.random.default_rng(0)
+    a = nx.to_numpy_array(nx.gnm_random_graph(20, 38, seed=11))
+    blur = {
+        "heat": expm(0.4 * (a - np.diag(a.sum(1)))),
+        "uneven gains": (np.eye(20) + 0.1 * a) * rng.uniform(0.9, 1.1, 20),
+    }[process]
+    found = client.infer_topology(rng.normal(size=(20_000, 20)) @ blur)
+    assert np.array_equal(found.adjacency > 0, a > 0)
+
+
+def test_links_between_unlike_nodes_are_flagged(client):
+    graph = nx.stochastic_block_model([60, 60], [[0.002, 0.3], [0.3, 0.002]], seed=0)
+    assert "near_chance" in [w.code for w in client.train_link_predictor(graph).warnings]
+
+
+def test_an_index_that_may_or_may_not_be_ids_is_refused(client):
+    rng = np.random.default_rng(0)
+    graphs = [nx.cycle_graph(n) for n in range(5, 15)] + [nx.star_graph(n) for n in range(5, 15)]
+    kinds = pd.Series(["ring"] * 10 + ["star"] * 10).iloc[rng.permutation(20)]
+    options = {"measure": "degree_divergence"}
+    with pytest.raises(graphinfo.InvalidInput, match="the graphs have no names"):
+        client.compare_graphs([graphs[i] for i in kinds.index], labels=kinds, **options)
+    named = client.compare_graphs(graphs, labels=kinds.rename_axis("id"), **options)
+    assert named.nearest_accuracy == 1
+
+    shuffled = pd.DataFrame(rng.normal(size=(20, 2)), kinds.index)
+    with pytest.raises(graphinfo.InvalidInput, match="which labels is taken to be"):
+        client.train_node_classifier(nx.path_graph(20), shuffled, kinds.to_numpy())
+    with pytest.raises(graphinfo.InvalidInput, match="not in the order of list"):
+        client.filter_signal(
+            nx.Graph([(2, 0), (0, 1)]), pd.Series([1, 2, 3]), {"coefficients": [1]}
+        )

@@ -111,15 +111,48 @@ def pair_fields(name: str, value: Any) -> Mapping[str, Any]:
     return {"pairs": value[ends], "values": value.drop(columns=ends)}
 
 
-def warn_of_order(graph: Any, tables: Mapping[str, Table]) -> None:
+def _by_accident(table: Table) -> bool:
+    """Whether its index is numbers without a name, as a sort or a shuffle leaves them."""
+    return table.index is not None and not table.index.name and table.index.dtype.kind == "i"
+
+
+def _ambiguous(name: str, why: str) -> InvalidInput:
+    return InvalidInput(
+        f'{name}: {why}; to pair the rows by id, name the index, as with .rename_axis("id"), '
+        "or to pair them by position, pass .to_numpy()"
+    )
+
+
+def check_order(fields: Mapping[str, Any], tables: Mapping[str, Table]) -> None:
+    """Where pairing by id and by position are both likely, and differ."""
+    graph, graphs = fields.get("graph"), fields.get("graphs")
+    if is_instance(graph, "networkx", "Graph"):
+        _check_node_order(list(graph), tables)
+    elif isinstance(graphs, list | tuple) and not any(
+        isinstance(own, Mapping) and own.get("name") for own in graphs
+    ):
+        for name, table in tables.items():
+            if table.row_names and _by_accident(table) and len(table.index) == len(graphs):
+                raise _ambiguous(name, "its index is not 0, 1, 2, and the graphs have no names")
+
+
+def _check_node_order(nodes: list[Any], tables: Mapping[str, Table]) -> None:
     """NetworkX keeps nodes as they came, which for numbered ones is easy to forget."""
     unnamed = [name for name, table in tables.items() if not table.row_names]
-    if not unnamed or not is_instance(graph, "networkx", "Graph"):
+    if not unnamed or not all(isinstance(node, int | np.integer) for node in nodes):
         return
-    nodes = list(graph)
-    if all(isinstance(node, int | np.integer) for node in nodes) and nodes != sorted(nodes):
+    bare = [name for name in unnamed if tables[name].index is None]
+    for name, table in tables.items():
+        if not _by_accident(table) or list(table.index) == nodes or set(table.index) != {*nodes}:
+            continue
+        if not table.row_names:
+            raise _ambiguous(name, "its index holds the nodes, but not in the order of list(graph)")
+        if bare:
+            why = f"its index is not in the order of list(graph), which {bare[0]} is taken to be"
+            raise _ambiguous(name, why)
+    if nodes != sorted(nodes):
         message = (
             f"{unnamed[0]}: its rows were paired with list(graph), which is not in ascending "
             "order; to pair them by id, give a dict, or a pandas table whose index has a name"
         )
-        warnings.warn(message, GraphinfoWarning, stacklevel=5)
+        warnings.warn(message, GraphinfoWarning, stacklevel=6)

@@ -8,7 +8,7 @@ import numpy as np
 from .arrays import CODES, Table, check_aligned, is_instance, is_sparse, labels, numbers
 from .errors import InvalidInput
 from .graphs import graph_fields, named_graphs
-from .node_tables import node_table, pair_fields, warn_of_order, with_shared_ids
+from .node_tables import check_order, node_table, pair_fields, with_shared_ids
 from .schema import choices, message
 
 # Arrays whose elements name things.
@@ -34,7 +34,7 @@ class Request:
         own.pop("pairs", None)
         if counts := self.arrays.get("sparse_features.counts"):
             own["features"] = counts[1]
-        warn_of_order(fields.get("graph"), own)
+        check_order(fields, own)
         takes = self.message.DESCRIPTOR.fields_by_name
         supplied = {name for name, value in fields.items() if value is not None}.union(varied)
         two_samples = "y" in takes and "given" not in takes and "labels" not in supplied
