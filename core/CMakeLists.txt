@@ -53,6 +53,7 @@ graphinfo_folder(core/information
           residuals.cc sampling_error.cc separability.cc shuffles.cc
           simulated_bias.cc straighten.cc supports.cc ties.cc two_sample.cc
           unpaired_graphs.cc unround.cc
+          wiggles.cc
   PUBLIC core_spatial
   PRIVATE core_linalg core_models)
 

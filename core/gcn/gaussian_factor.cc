@@ -10,8 +10,6 @@
 namespace graphinfo {
 namespace {
 
-constexpr double kNegligible = 1e-14;
-
 struct Column {
   double size;  // No entry of column column' is larger.
   std::vector<double> values;
@@ -20,13 +18,13 @@ struct Column {
 // Cholesky's factor, with the largest pivot first. It stops past `most`
 // columns.
 std::vector<Column> AlongAxis(const Points& x, size_t axis, double width,
-                              size_t most) {
+                              double negligible, size_t most) {
   const size_t n = x.size();
   std::vector<double> left(n, 1);
   std::vector<Column> columns;
   while (columns.size() <= most) {
     const size_t pivot = std::ranges::max_element(left) - left.begin();
-    if (!(left[pivot] > kNegligible)) break;
+    if (!(left[pivot] > negligible)) break;
     Column next{left[pivot], std::vector<double>(n)};
     for (size_t i = 0; i < n; ++i) {
       const double gap = (x(i, axis) - x(pivot, axis)) / width;
@@ -52,18 +50,18 @@ std::vector<Column> AlongAxis(const Points& x, size_t axis, double width,
 }  // namespace
 
 std::optional<Matrix<double>> GaussianFactor(const Points& x, double width,
-                                             size_t most) {
+                                             double negligible, size_t most) {
   std::vector<std::vector<Column>> axes;
   // For each axis, and each product of columns of the axes before it: with how
   // many of its own that product is worth taking.
   std::vector<std::vector<size_t>> counts(x.dimensions());
   std::vector<double> sizes = {1};
   for (size_t axis = 0; axis < x.dimensions(); ++axis) {
-    axes.push_back(AlongAxis(x, axis, width, most));
+    axes.push_back(AlongAxis(x, axis, width, negligible, most));
     for (const double size : std::exchange(sizes, {})) {
       const size_t before = sizes.size();
       for (const Column& column : axes.back()) {
-        if (size * column.size > kNegligible)
+        if (size * column.size > negligible)
           sizes.push_back(size * column.size);
       }
       counts[axis].push_back(sizes.size() - before);

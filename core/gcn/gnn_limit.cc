@@ -70,7 +70,8 @@ absl::StatusOr<Limit> RunOnModel(const GraphModel& model,
   const Quadrature rule = model.Integrate(points, true);
   Nodes all = Join(rule.nodes, watched);
   Matrix<double> signal = model.SignalAt(all);
-  const auto space = Space::Of(model, std::move(all), rule.weights);
+  // Far below the error of any quadrature.
+  const auto space = Space::Of(model, std::move(all), rule.weights, 1e-9);
   ASSIGN_OR_RETURN(const Network::Result result,
                    network.Run(*space, std::move(signal), context));
   Limit limit{{watched.size(), result.output.columns()},

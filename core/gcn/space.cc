@@ -43,14 +43,16 @@ class GraphSpace : public Space {
 // take gigabytes.
 class ModelSpace : public Space {
  public:
-  ModelSpace(const GraphModel& model, Nodes points, std::vector<double> weights)
+  ModelSpace(const GraphModel& model, Nodes points, std::vector<double> weights,
+             double negligible)
       : Space(points.size(), std::move(weights)),
         model_(model),
         points_(std::move(points)) {
     if (!model.radial() || model.options().kernel != Kernel::kGaussian) return;
     const size_t m = this->weights().size();
-    factor_ = GaussianFactor(points_.positions, model.options().width,
-                             std::min({m, kMostCells / size(), kMostRank}));
+    factor_ =
+        GaussianFactor(points_.positions, model.options().width, negligible,
+                       std::min({m, kMostCells / size(), kMostRank}));
     // Its error is absolute, and a degree is divided by.
     std::vector<double> degrees(size());
     if (factor_ &&
@@ -168,9 +170,10 @@ absl::StatusOr<std::unique_ptr<Space>> Space::Of(const Graph& graph,
 }
 
 std::unique_ptr<Space> Space::Of(const GraphModel& model, Nodes points,
-                                 std::vector<double> weights) {
+                                 std::vector<double> weights,
+                                 double negligible) {
   return std::make_unique<ModelSpace>(model, std::move(points),
-                                      std::move(weights));
+                                      std::move(weights), negligible);
 }
 
 std::unique_ptr<Space> Space::OfGrid(const Points& points, size_t side,

@@ -20,9 +20,10 @@ class Space {
                                                    double alpha,
                                                    const Context& context);
   // The points past the last weight weigh nothing: they only watch. The model
-  // must outlive the space.
+  // must outlive the space. Terms of W below `negligible` may be left out.
   static std::unique_ptr<Space> Of(const GraphModel& model, Nodes points,
-                                   std::vector<double> weights);
+                                   std::vector<double> weights,
+                                   double negligible = 1e-14);
 
   // For a Gaussian kernel, on points of equal weight that are laid out as
   // Distribution::Grid's. They need not be evenly spaced.

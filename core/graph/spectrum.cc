@@ -12,14 +12,24 @@
 namespace graphinfo {
 namespace {
 
-// The rows and columns of a component, which `places` numbers from 0.
+// The rows and columns of a component, which `places` gets to number from 0.
+// Its `rows` are put in order of length, a stretch at a time.
 SparseMatrix<double> Block(const SparseMatrix<double>& a,
-                           std::span<const uint32_t> rows,
-                           std::span<const uint32_t> places) {
-  SparseMatrix<double> block;
-  for (const uint32_t row : rows)
-    block.starts.push_back(block.starts.back() + a.starts[row + 1] -
-                           a.starts[row]);
+                           std::span<uint32_t> rows,
+                           std::span<uint32_t> places) {
+  constexpr size_t kStretch = 1024;
+  const auto length = [&](uint32_t row) {
+    return a.starts[row + 1] - a.starts[row];
+  };
+  for (size_t first = 0; first < rows.size(); first += kStretch)
+    std::ranges::stable_sort(
+        rows.subspan(first, std::min(kStretch, rows.size() - first)), {},
+        length);
+  SparseMatrix<double> block{.by_length = true};
+  for (const uint32_t row : rows) {
+    places[row] = block.rows();
+    block.starts.push_back(block.starts.back() + length(row));
+  }
   block.indices = Buffer<uint32_t>(block.starts.back());
   block.values = Buffer<double>(block.starts.back());
   for (size_t entry = 0; const uint32_t row : rows) {
@@ -75,7 +85,6 @@ absl::StatusOr<LowModes> FindLowModes(const Graph& graph, size_t count,
   std::vector<uint32_t> places(graph.size());
   for (uint32_t node = 0; node < graph.size(); ++node) {
     const uint32_t part = components.of_node[node];
-    places[node] = members[part].size();
     members[part].push_back(node);
     volumes[part] += degrees[node];
   }

@@ -74,6 +74,16 @@ std::vector<double> Levels::Steps() const {
     least = LeastGaps(values, block);
   }
   for (size_t i = 0; i < size(); ++i) steps[i] = least[i / block];
+  // Equal gaps between full levels are the step, though a finer one is near, as
+  // where significant digits pass a power of ten.
+  const auto gap = [&](size_t i) { return values[i + 1] - values[i]; };
+  constexpr size_t kRun = 6;
+  for (size_t i = 0, run = 0; i + 1 < size(); ++i) {
+    const bool same = run > 0 && std::abs(gap(i) / gap(i - 1) - 1) < 1e-4;
+    run = std::min(counts[i], counts[i + 1]) < 3 ? 0 : same ? run + 1 : 1;
+    for (size_t back = 0; run >= kRun && back < kRun; ++back)
+      steps[i - back] = std::max(steps[i - back], gap(i));
+  }
   return steps;
 }
 

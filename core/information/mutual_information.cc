@@ -1,7 +1,6 @@
 #include "core/information/mutual_information.h"
 
 #include <algorithm>
-
 #include <cmath>
 #include <limits>
 
@@ -14,6 +13,7 @@
 #include "core/information/shuffles.h"
 #include "core/information/significance.h"
 #include "core/information/unpaired_graphs.h"
+#include "core/information/wiggles.h"
 #include "core/spatial/neighbors.h"
 
 namespace graphinfo {
@@ -219,6 +219,9 @@ absl::StatusOr<DependenceEstimate> Prepared(const Points& x, const Target& y,
     ASSIGN_OR_RETURN(scores, Beside({propensities, scores}, context));
     variables.given += propensities.columns();
   }
+  if (variables.all() == 2 && !sample.labels() && !options.IsSeries() &&
+      options.estimator == DependenceEstimator::kAuto)
+    RETURN_IF_ERROR(NarrowToWiggles(scores, options.k, context));
   GraphEstimation graph(std::move(scores), variables, sample.Scale(), options,
                         context);
   ASSIGN_OR_RETURN(DependenceEstimate estimate, graph.Run());

@@ -4,8 +4,10 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
+#include "core/base/random.h"
 #include "core/spatial/neighbors.h"
 
 namespace graphinfo {
@@ -92,6 +94,21 @@ absl::StatusOr<Ties> GroupRows(std::vector<Levels> columns,
 
 namespace {
 
+// That two rows agree in the column.
+double TieChance(const Levels& levels) {
+  const auto n = static_cast<double>(levels.of_row.size());
+  double chance = 0;
+  for (const double count : levels.counts)
+    chance += count * (count - 1) / (n * (n - 1));
+  return chance;
+}
+
+bool HasTwoFineColumns(const Ties& ties) {
+  return std::ranges::count_if(ties.columns, [](const Levels& levels) {
+           return TieChance(levels) < 0.1;
+         }) >= 2;
+}
+
 // Chance repeats a row more often where rows are dense, and copying does not.
 // By an F test of the groups' sizes among stretches of their order.
 bool RepeatsCrowd(const Ties& ties) {
@@ -122,20 +139,36 @@ bool RepeatsByChance(const Ties& ties, size_t repeated) {
   const size_t finest =
       std::ranges::max_element(ties.columns, {}, &Levels::size) -
       ties.columns.begin();
-  const auto n = static_cast<double>(ties.order.size());
   double others_agree = 1;
-  for (size_t j = 0; j < ties.columns.size(); ++j) {
-    double chance = 0;
-    for (const double count : ties.columns[j].counts)
-      chance += count * (count - 1) / (n * (n - 1));
-    if (j != finest) others_agree *= chance;
-  }
+  for (size_t j = 0; j < ties.columns.size(); ++j)
+    others_agree *= j == finest ? 1 : TieChance(ties.columns[j]);
   if (others_agree > 0.999) return RepeatsCrowd(ties);
   const auto near_misses =
       static_cast<double>(ties.groups() - ties.columns[finest].size());
   return near_misses >= 3 &&
          static_cast<double>(repeated) * (1 - others_agree) <
              10 * near_misses * others_agree;
+}
+
+// Chance fills any one cell near a row about as often as the row's own. This is
+// how many probes have a neighbour at the commonest offset.
+absl::StatusOr<size_t> FullestOffset(const Points& cells, const Points& probes,
+                                     const Context& context) {
+  ASSIGN_OR_RETURN(
+      const Neighbors near,
+      NearestNeighbors(cells, probes, {kMinContinuousRows}, context));
+  std::unordered_map<uint64_t, size_t> tallies;
+  size_t most = 0;
+  for (size_t p = 0; p < probes.size(); ++p) {
+    for (size_t k = 1; k < near.rows.columns(); ++k) {
+      uint64_t offset = 0;
+      for (size_t j = 0; j < cells.dimensions(); ++j)
+        offset = Scramble(offset + 1) +
+                 std::llround(cells(near.rows(p, k), j) - probes(p, j));
+      most = std::max(most, ++tallies[offset]);
+    }
+  }
+  return most;
 }
 
 absl::StatusOr<bool> RepeatsAreCopies(const Ties& ties,
@@ -158,7 +191,17 @@ absl::StatusOr<bool> RepeatsAreCopies(const Ties& ties,
   for (size_t p = 0; p < probes.rows(); ++p)
     touching += near.distances(p, 1) < 1.5 ? 1 : 0;
   // As shares: repeated > 3 touching.
-  return repeated * probes.rows() > 3 * touching * groups;
+  const auto beyond = [&](size_t count) {
+    return repeated * probes.rows() > 3 * count * groups;
+  };
+  if (beyond(touching)) return true;
+  // In several columns a row has many cells around it, and is soon touched.
+  // Where nearly all rows repeat, the law is more likely discrete.
+  if (ties.columns.size() < 3 || 3 * repeated > 2 * groups ||
+      !HasTwoFineColumns(ties) || !beyond(1))
+    return false;
+  ASSIGN_OR_RETURN(const size_t fullest, FullestOffset(cells, probes, context));
+  return beyond(fullest);
 }
 
 }  // namespace
@@ -183,11 +226,14 @@ absl::StatusOr<Thinning> FindThinning(const Ties& ties,
   const auto middle = sizes.begin() + std::ssize(sizes) / 2;
   std::ranges::nth_element(sizes, middle);
   const size_t usual = *middle;
-  const size_t heavy = std::ranges::count_if(
-      sizes, [&](size_t size) { return size >= 8 * usual; });
+  std::erase_if(sizes, [&](size_t size) { return size < 8 * usual; });
   const size_t by_share = std::max(5 * usual, ties.order.size() / 50);
-  return Thinning{
-      usual, heavy <= kMaxAtoms ? std::min(8 * usual, by_share) : by_share};
+  if (sizes.size() <= kMaxAtoms)
+    return Thinning{usual, std::min(8 * usual, by_share)};
+  // Many heavy rows of like weight are a small class that was oversampled.
+  std::ranges::sort(sizes);
+  const size_t heavy = HasTwoFineColumns(ties) ? sizes[sizes.size() / 2] : 0;
+  return Thinning{usual, std::max(by_share, 3 * heavy)};
 }
 
 }  // namespace graphinfo

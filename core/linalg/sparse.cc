@@ -109,8 +109,8 @@ void MultiplyRows(const SparseMatrix<T>& a, const T* x, size_t width, T* y,
                      width,           y,
                      blend,           cached ? 0 : a.starts.back()};
   constexpr size_t kLanes = hn::MaxLanes(hn::CappedTag<T, 16>());
-  const bool sorting =
-      cached && width * sizeof(T) <= 96 && a.starts.back() >= 6 * a.rows();
+  const bool sorting = !a.by_length && cached && width * sizeof(T) <= 96 &&
+                       a.starts.back() >= 6 * a.rows();
   std::array<uint16_t, kBatch> order;
   for (size_t first = begin; first < end; first += kBatch) {
     const std::span batch(order.data(), std::min(kBatch, end - first));

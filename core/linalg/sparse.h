@@ -35,6 +35,8 @@ struct SparseMatrix {
   std::vector<size_t> starts = {0};
   Buffer<uint32_t> indices = {};
   Buffer<T> values = {};
+  // Whether rows of one length are together already, which speeds products.
+  bool by_length = false;
 };
 
 // Of a square matrix. Its rows are in ascending order of column.

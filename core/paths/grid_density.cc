@@ -1,9 +1,12 @@
 #include "core/paths/grid_density.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <optional>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 
@@ -46,6 +49,34 @@ absl::Status Blur(const Grid& grid, size_t axis, double width, const double* in,
       });
 }
 
+// The rows that are not piled up at an end of a column, as they are at a limit
+// of detection. Nothing if that is all of them, or under half.
+std::optional<Matrix<double>> Unclipped(const Points& x) {
+  std::vector<uint32_t> rows(x.size());
+  std::ranges::iota(rows, 0);
+  for (size_t j = 0; j < x.dimensions(); ++j) {
+    for (const double sign : {1, -1}) {
+      // The two outermost values, and how many rows have each.
+      std::array<std::pair<double, size_t>, 2> ends = {
+          {{INFINITY, 0}, {INFINITY, 0}}};
+      for (size_t i = 0; i < x.size(); ++i) {
+        const double value = sign * x(i, j);
+        if (value > ends[1].first) continue;
+        if (value < ends[0].first) ends[1] = std::exchange(ends[0], {value, 0});
+        if (value > ends[0].first && value < ends[1].first)
+          ends[1] = {value, 0};
+        ++ends[value == ends[0].first ? 0 : 1].second;
+      }
+      if (ends[0].second > std::max(5 * ends[1].second, x.size() / 200))
+        std::erase_if(
+            rows, [&](size_t i) { return sign * x(i, j) == ends[0].first; });
+    }
+  }
+  if (rows.size() == x.size() || 2 * rows.size() < x.size())
+    return std::nullopt;
+  return Gather(x, rows);
+}
+
 class Estimator {
  public:
   Estimator(const Grid& grid, std::span<const double> share,
@@ -62,6 +93,10 @@ class Estimator {
   // Returns the spread along each axis of the points on the grid.
   absl::StatusOr<std::vector<double>> Bin(const Points& x) {
     const size_t d = grid_.dimensions();
+    std::ranges::fill(counts_, 0);
+    std::ranges::fill(selves_, 0);
+    slices_.clear();
+    distinct_ = inside_ = 0;
     Place mean{};
     for (const int32_t size : grid_.shape()) slices_.emplace_back(size);
     absl::flat_hash_map<size_t, double> copies(x.size());
@@ -194,8 +229,11 @@ absl::StatusOr<GridDensity> EstimateDensity(const Points& x, const Grid& grid,
                                return width > 0 && std::isfinite(width);
                              })))
     return Invalid("bandwidth: give one positive value, or one for each axis");
+  // A pile would narrow the kernel without end, so it has no say in that.
+  const std::optional<Matrix<double>> unclipped = Unclipped(x);
   Estimator estimator(grid, share, context);
-  ASSIGN_OR_RETURN(std::vector<double> spread, estimator.Bin(x));
+  ASSIGN_OR_RETURN(std::vector<double> spread,
+                   estimator.Bin(unclipped ? Points(*unclipped, x.name()) : x));
   if (estimator.Crowding() > options.max_crowding) {
     const std::string cause =
         absl::StrCat(std::lround(100 * estimator.Crowding()),
@@ -208,6 +246,7 @@ absl::StatusOr<GridDensity> EstimateDensity(const Points& x, const Grid& grid,
     ASSIGN_OR_RETURN(
         bandwidth, estimator.ChooseBandwidth(std::move(spread), options.round));
   }
+  if (unclipped) RETURN_IF_ERROR(estimator.Bin(x).status());
   RETURN_IF_ERROR(estimator.Smooth(bandwidth));
   ASSIGN_OR_RETURN(Buffer<double> values, estimator.Density(x.size()));
   return GridDensity{std::move(values), std::move(bandwidth)};

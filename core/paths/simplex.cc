@@ -21,6 +21,28 @@ bool AreShares(const Points& x) {
   return shares;
 }
 
+std::optional<double> CommonTotal(const Points& x) {
+  const size_t d = x.dimensions();
+  const double total = std::accumulate(x.row(0), x.row(1), 0.0);
+  if (d < 2 || x.size() < 10 || !(total > 0)) return std::nullopt;
+  std::vector<double> shares(d);
+  double moved = 0;
+  double off = 0;
+  for (size_t i = 0; i < x.size(); ++i) {
+    for (size_t j = 0; j < d; ++j) {
+      shares[j] = x(i, j) / total;
+      moved += std::abs(shares[j] - x(0, j) / total);
+    }
+    const double gap = std::abs(std::reduce(shares.begin(), shares.end()) - 1);
+    if (gap > 0.01 * static_cast<double>(d) || std::ranges::min(shares) < 0)
+      return std::nullopt;
+    off += gap;
+  }
+  // Columns far from 0 have much the same sum too, but move no more than it.
+  if (10 * std::sqrt(d) * off < moved) return total;
+  return std::nullopt;
+}
+
 SimplexChart::SimplexChart(std::vector<size_t> order)
     : order_(std::move(order)) {
   for (size_t k = 1; k < bins(); ++k) norms_[k] = 1 / std::sqrt(k * (k + 1));

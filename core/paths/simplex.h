@@ -18,6 +18,8 @@ using Shares = std::array<double, kMaxGridDimensions + 1>;
 bool IsOnSimplex(const double* row, size_t bins);
 // Whether that holds for every row, of two or more columns.
 bool AreShares(const Points& x);
+// What each row sums to, if the rows are shares of a whole, such as 100.
+std::optional<double> CommonTotal(const Points& x);
 
 // Coordinates for the plane of the simplex in which lengths are the true ones
 // (Helmert's basis). Dropping the last share would stretch them, and make

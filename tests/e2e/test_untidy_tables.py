@@ -1,5 +1,6 @@
 """Columns as labs derive them: ratios of rounded numbers, normalised counts, censored values."""
 
+import graphinfo
 import numpy as np
 import pytest
 from scipy import stats
@@ -62,3 +63,49 @@ def test_the_conditional_test_holds_its_level_on_censored_and_ordinal_values(cli
 
     assert sum(rejects(seed, 0) for seed in range(40)) <= stats.binom.isf(0.005, 40, 0.05)
     assert all(rejects(seed, 1) for seed in range(3))
+
+
+def test_a_resample_of_whole_numbers_shows_no_dependence(client):
+    rng = np.random.default_rng(4)
+    x = rng.choice(rng.normal(50, [10, 15, 12], (2000, 3)).round(), 2000)
+    assert client.mutual_information(x[:, :2], x[:, 2]).value < 0.04
+
+
+def test_an_oversampled_class_is_no_more_separable(client):
+    rng = np.random.default_rng(5)
+    rows = np.r_[:1020, rng.integers(1000, 1020, 980)]
+    x = rng.normal(size=(1020, 5))[rows]
+    assert client.mutual_information(x, labels=rows >= 1000).value < 0.02
+
+
+def test_two_significant_digits_keep_the_entropy(client):
+    x = np.random.default_rng(6).lognormal(0, 1.5, 10_000)
+    result = client.entropy([float(f"{value:.2g}") for value in x])
+    assert result.value == pytest.approx(stats.lognorm(1.5).entropy(), abs=0.06)
+
+
+def test_a_cycle_is_seen_along_its_timestamp(client):
+    rng = np.random.default_rng(7)
+    days = rng.uniform(0, 20, 4000)
+    y = np.sin(2 * np.pi * days) + 0.5 * rng.normal(size=len(days))
+    grid = np.linspace(-5, 5, 1001)
+    density = stats.norm.pdf(grid[:, None], np.sin(np.arange(360) * np.pi / 180), 0.5).mean(1)
+    truth = np.trapezoid(-density * np.log(density), grid) - stats.norm(0, 0.5).entropy()
+    for pair in (days, y), (y, days):
+        result = client.mutual_information(*pair, permutations=19)
+        assert result.value == pytest.approx(truth, abs=0.07) and result.p_value == 0.05
+
+
+def test_a_limit_of_detection_leaves_far_travel_times_alone(client):
+    x = np.random.default_rng(8).normal(size=(3000, 2))
+    ends = {"sources": [0, -1], "targets": [1, 1]}
+    clipped = client.eikonal(x=np.c_[np.maximum(x[:, 0], -1), x[:, 1]], **ends)
+    assert clipped.time == pytest.approx(client.eikonal(x=x, **ends).time, rel=0.03)
+
+
+def test_percentages_have_the_dimension_of_shares(client):
+    x = np.random.default_rng(9).dirichlet([1, 1, 1], 2000)
+    shares, percent = (client.shortest_path(unit * x, source=0, targets=[1]) for unit in (1, 100))
+    assert percent.scaled_distance == pytest.approx(100**2 * shares.scaled_distance)
+    with pytest.raises(graphinfo.InvalidInput, match="every row sums to about 100"):
+        client.eikonal(x=100 * x, sources=[80, 10, 10])
