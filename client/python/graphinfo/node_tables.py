@@ -125,7 +125,7 @@ def _ambiguous(name: str, why: str) -> InvalidInput:
 
 def check_order(fields: Mapping[str, Any], tables: Mapping[str, Table]) -> None:
     """Where pairing by id and by position are both likely, and differ."""
-    graph, graphs = fields.get("graph"), fields.get("graphs")
+    graph, graphs = fields.get("graph", ()), fields.get("graphs")
     if is_instance(graph, "networkx", "Graph"):
         _check_node_order(list(graph), tables)
     elif isinstance(graphs, list | tuple) and not any(
