@@ -202,7 +202,7 @@ int DimensionOf(const Points& x) {
     while (i < x.size() && x(i, j) == x(0, j)) ++i;
     varying += i < x.size() ? 1 : 0;
   }
-  return std::max(1, AreShares(x) || CommonTotal(x) ? varying - 1 : varying);
+  return std::max(1, CommonTotal(x) ? varying - 1 : varying);
 }
 
 void SetScale(size_t rows, size_t distinct, const ShortestPathOptions& options,

@@ -3,42 +3,42 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <utility>
+
+#include "core/base/quantile.h"
 
 namespace graphinfo {
 
-bool IsOnSimplex(const double* row, size_t bins) {
-  return std::all_of(row, row + bins,
-                     [](double share) { return share >= -1e-9; }) &&
-         std::abs(std::accumulate(row, row + bins, 0.0) - 1) <=
-             0.0051 * static_cast<double>(std::min<size_t>(bins, 6));
-}
-
-bool AreShares(const Points& x) {
-  bool shares = x.dimensions() > 1;
-  for (size_t i = 0; shares && i < x.size(); ++i)
-    shares = IsOnSimplex(x.row(i), x.dimensions());
-  return shares;
+bool IsOnSimplex(const double* row, size_t bins, double total) {
+  // In many bins the errors of rounding mostly cancel.
+  const double slack = 0.0051 * std::min<double>(bins, 3 * std::sqrt(bins));
+  return *std::min_element(row, row + bins) >= -1e-9 * total &&
+         std::abs(std::accumulate(row, row + bins, 0.0) / total - 1) <= slack;
 }
 
 std::optional<double> CommonTotal(const Points& x) {
   const size_t d = x.dimensions();
-  const double total = std::accumulate(x.row(0), x.row(1), 0.0);
-  if (d < 2 || x.size() < 10 || !(total > 0)) return std::nullopt;
-  std::vector<double> shares(d);
+  const auto all_sum_to = [&](double sum) {
+    return std::ranges::all_of(
+        std::views::iota(size_t{0}, x.size()),
+        [&](size_t i) { return IsOnSimplex(x.row(i), d, sum); });
+  };
+  if (d < 2) return std::nullopt;
+  if (all_sum_to(1)) return 1;
+  if (x.size() < 10) return std::nullopt;
+  std::vector<double> sums(x.size());
+  for (size_t i = 0; i < x.size(); ++i)
+    sums[i] = std::accumulate(x.row(i), x.row(i + 1), 0.0);
+  const double total = Quantile(sums, 0.5);
+  if (!(total > 0) || !all_sum_to(total)) return std::nullopt;
+  // Columns far from 0 have much the same sum too, but move no more than it.
   double moved = 0;
   double off = 0;
   for (size_t i = 0; i < x.size(); ++i) {
-    for (size_t j = 0; j < d; ++j) {
-      shares[j] = x(i, j) / total;
-      moved += std::abs(shares[j] - x(0, j) / total);
-    }
-    const double gap = std::abs(std::reduce(shares.begin(), shares.end()) - 1);
-    if (gap > 0.01 * static_cast<double>(d) || std::ranges::min(shares) < 0)
-      return std::nullopt;
-    off += gap;
+    for (size_t j = 0; j < d; ++j) moved += std::abs(x(i, j) - x(0, j));
+    off += std::abs(sums[i] - total);
   }
-  // Columns far from 0 have much the same sum too, but move no more than it.
   if (10 * std::sqrt(d) * off < moved) return total;
   return std::nullopt;
 }

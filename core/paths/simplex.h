@@ -15,10 +15,8 @@ namespace graphinfo {
 using Shares = std::array<double, kMaxGridDimensions + 1>;
 
 // Allowing for shares that were written with a few digits.
-bool IsOnSimplex(const double* row, size_t bins);
-// Whether that holds for every row, of two or more columns.
-bool AreShares(const Points& x);
-// What each row sums to, if the rows are shares of a whole, such as 100.
+bool IsOnSimplex(const double* row, size_t bins, double total);
+// What each row sums to, if the rows are shares of a whole, such as 1 or 100.
 std::optional<double> CommonTotal(const Points& x);
 
 // Coordinates for the plane of the simplex in which lengths are the true ones

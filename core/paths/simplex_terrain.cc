@@ -15,9 +15,6 @@
 namespace graphinfo {
 namespace {
 
-constexpr char kShareRule[] =
-    "its shares must not be negative, and must sum to 1";
-
 // By mean share, so that listing the bins in another order changes nothing.
 std::vector<size_t> OrderOfBins(const Points& x) {
   std::vector<double> sums(x.dimensions());
@@ -31,8 +28,10 @@ std::vector<size_t> OrderOfBins(const Points& x) {
 
 class Simplex : public Terrain {
  public:
-  explicit Simplex(std::vector<size_t> order)
-      : chart_(std::move(order)), root_bins_(std::sqrt(chart_.bins())) {}
+  Simplex(std::vector<size_t> order, double total)
+      : chart_(std::move(order)),
+        root_bins_(std::sqrt(chart_.bins())),
+        total_(total) {}
 
   absl::Status Fill(const EikonalInput& input, const EikonalOptions& options,
                     std::vector<int32_t> shape, Context& context) {
@@ -44,8 +43,9 @@ class Simplex : public Terrain {
                      d + 1, " bins it needs ", d,
                      " axes of one length, at least 2");
     }
-    ASSIGN_OR_RETURN(grid_, Grid::Make(shape, std::array{1.0 / (shape[0] - 1)},
-                                       std::array{0.0}));
+    ASSIGN_OR_RETURN(grid_,
+                     Grid::Make(shape, std::array{total_ / (shape[0] - 1)},
+                                std::array{0.0}));
     RETURN_IF_ERROR(CheckCellLimit(grid_, options));
     ASSIGN_OR_RETURN(solver_grid_, chart_.Box(shape[0]));
     RETURN_IF_ERROR(SetMask(input.mask));
@@ -80,15 +80,15 @@ class Simplex : public Terrain {
       own_speed_[i] =
           SpeedAt(input.samples ? solver_grid_.Interpolate(estimate, place)
                                 : value / root_bins_,
-                  options.gamma, d);
+                  options.gamma, d) /
+          total_;
     });
   }
 
   size_t width() const override { return chart_.bins(); }
 
   absl::StatusOr<Place> Locate(const double* point) const override {
-    if (!IsOnSimplex(point, width()))
-      return Invalid("is outside the simplex: ", kShareRule);
+    if (!IsOnSimplex(point, width(), total_)) return Invalid(Outside());
     const Place place = PlaceOf(point);
     if (speed_[solver_grid_.NearestCell(place)] == 0)
       return Invalid("is inside an obstacle, or within a cell of one");
@@ -98,7 +98,7 @@ class Simplex : public Terrain {
   void PointAt(const Place& place, double* point) const override {
     const Shares shares =
         chart_.Project(chart_.SharesAt(solver_grid_.PointAt(place)));
-    std::copy_n(shares.begin(), width(), point);
+    for (size_t j = 0; j < width(); ++j) point[j] = total_ * shares[j];
   }
 
   bool resampled() const override { return true; }
@@ -110,6 +110,12 @@ class Simplex : public Terrain {
   }
 
  private:
+  std::string Outside() const {
+    return absl::StrCat(
+        "is outside the simplex: its shares must not be negative, and must sum "
+        "to ",
+        total_);
+  }
   Place PlaceOf(const double* shares) const {
     return solver_grid_.Clamped(
         solver_grid_.PlaceAt(chart_.PointOf(shares).data()));
@@ -134,7 +140,7 @@ class Simplex : public Terrain {
     return open > 0.55 ? sum / open : 0;
   }
 
-  // Returns the density on the chart.
+  // Returns the density on the chart, in the units of x.
   absl::StatusOr<Buffer<double>> Estimate(const Points& x,
                                           const EikonalOptions& options,
                                           Context& context) {
@@ -142,21 +148,21 @@ class Simplex : public Terrain {
       return Invalid("bandwidth: on the simplex it is one value");
     Matrix<double> points(x.size(), width() - 1);
     for (size_t i = 0; i < x.size(); ++i) {
-      if (!IsOnSimplex(x.row(i), width())) {
-        return Invalid(
-            "x: row ", i,
-            " (counting from 0) is outside the simplex: ", kShareRule);
-      }
+      if (!IsOnSimplex(x.row(i), width(), total_))
+        return Invalid("x: row ", i, " (counting from 0) ", Outside());
       std::copy_n(chart_.PointOf(x.row(i)).begin(), width() - 1, points.row(i));
     }
     Buffer<double> share(grid_.cells());
     RETURN_IF_ERROR(MeasureCells(share, context));
+    std::vector<double> asked = options.bandwidth;
+    for (double& own : asked) own /= total_;
     ASSIGN_OR_RETURN(
         GridDensity estimate,
         EstimateDensity(points, solver_grid_, share,
-                        {options.bandwidth, true, options.chosen_shape},
-                        context));
-    bandwidth = {estimate.bandwidth[0]};
+                        {asked, true, options.chosen_shape}, context));
+    bandwidth = {total_ * estimate.bandwidth[0]};
+    const double volume = std::pow(total_, width() - 1);
+    for (double& value : estimate.values) value /= volume;
     density = Buffer<double>(grid_.cells());
     RETURN_IF_ERROR(context.ParallelEach(grid_.cells(), 16, [&](size_t i) {
       const std::optional<Place> place = PlaceOfNode(i);
@@ -191,6 +197,7 @@ class Simplex : public Terrain {
 
   const SimplexChart chart_;
   const double root_bins_;
+  const double total_;  // Of a point's shares. The chart's is 1.
   std::span<const double> given_;
 };
 
@@ -213,7 +220,8 @@ absl::StatusOr<std::unique_ptr<Terrain>> SimplexTerrain(
     shape = input.mask ? input.mask->shape
                        : std::vector{DefaultNodes(Domain::kSimplex, bins - 1)};
   auto simplex = std::make_unique<Simplex>(
-      input.samples ? OrderOfBins(*input.samples) : ColumnRange(0, bins));
+      input.samples ? OrderOfBins(*input.samples) : ColumnRange(0, bins),
+      input.samples ? CommonTotal(*input.samples).value_or(1) : 1);
   RETURN_IF_ERROR(simplex->Fill(input, options, std::move(shape), context));
   return simplex;
 }

@@ -202,15 +202,8 @@ absl::StatusOr<v1::EikonalResponse> RunEikonal(
       const EikonalInput input,
       ReadInput(request, request.domain() == v1::DOMAIN_SIMPLEX, call));
   // Shares have no density in a box.
-  if (input.samples && AreShares(*input.samples))
+  if (input.samples && CommonTotal(*input.samples))
     options.domain = Domain::kSimplex;
-  if (const auto total =
-          input.samples ? CommonTotal(*input.samples) : std::nullopt;
-      total && options.domain == Domain::kBox &&
-      request.domain() == v1::DOMAIN_UNSPECIFIED)
-    return Invalid("x: every row sums to about ", *total,
-                   ", so it has no density in a box; divide the rows, sources "
-                   "and targets by that, or leave a column out");
   call.Read(
       "domain", request.domain(),
       {{v1::DOMAIN_BOX, Domain::kBox}, {v1::DOMAIN_SIMPLEX, Domain::kSimplex}},

@@ -107,5 +107,17 @@ def test_percentages_have_the_dimension_of_shares(client):
     x = np.random.default_rng(9).dirichlet([1, 1, 1], 2000)
     shares, percent = (client.shortest_path(unit * x, source=0, targets=[1]) for unit in (1, 100))
     assert percent.scaled_distance == pytest.approx(100**2 * shares.scaled_distance)
-    with pytest.raises(graphinfo.InvalidInput, match="every row sums to about 100"):
-        client.eikonal(x=100 * x, sources=[80, 10, 10])
+
+
+def test_travel_among_percentages_is_in_their_units(client):
+    x = np.random.default_rng(9).dirichlet([2, 3, 4], 2000)
+    a, b = np.array([[0.6, 0.2, 0.2], [0.1, 0.2, 0.7]])
+    shares, percent = (client.eikonal(x=u * x, sources=u * a, targets=u * b) for u in (1, 100))
+    assert percent.time == pytest.approx(100**2 * shares.time)
+    assert percent.bandwidth[0] == pytest.approx(100 * shares.bandwidth[0])
+    assert percent.density.sum() * np.prod(percent.spacing) == pytest.approx(1, abs=0.02)
+    np.testing.assert_allclose(percent.paths[0].points, 100 * shares.paths[0].points, atol=0.1)
+    whole = client.eikonal(x=(100 * x).round(), sources=100 * a, targets=100 * b)
+    assert whole.time == pytest.approx(percent.time, rel=0.03)
+    with pytest.raises(graphinfo.InvalidInput, match="must sum to 100"):
+        client.eikonal(x=100 * x, sources=a)
