@@ -50,6 +50,7 @@ graphinfo_folder(core/information
           pair_reference.cc paired_sample.cc performance.cc persistence.cc
           pooled_sample.cc posterior.cc
           rank_features.cc rank_scores.cc reference.cc renyi_divergence.cc
+          replicates.cc
           residuals.cc sampling_error.cc separability.cc shuffles.cc
           simulated_bias.cc straighten.cc supports.cc ties.cc two_sample.cc
           unpaired_graphs.cc unround.cc
@@ -94,6 +95,6 @@ graphinfo_folder(core/gcn
 graphinfo_folder(core/training
   SOURCES attention.cc features.cc fit.cc graphs.cc kernels.cc links.cc model.cc
           molecules.cc node_network.cc nodes.cc parameters.cc sampling.cc
-          stack.cc tape.cc targets.cc
+          sides.cc stack.cc tape.cc targets.cc
   PUBLIC core_gcn
   PRIVATE absl::flat_hash_map absl::flat_hash_set hwy::hwy)

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <vector>
 
+#include "core/base/quantile.h"
+
 namespace graphinfo {
 namespace {
 
@@ -14,9 +16,7 @@ constexpr size_t kMinGridValues = 5;
 double MedianGap(std::span<const double> values) {
   std::vector<double> gaps(values.size() - 1);
   for (size_t i = 0; i < gaps.size(); ++i) gaps[i] = values[i + 1] - values[i];
-  const auto middle = gaps.begin() + std::ssize(gaps) / 2;
-  std::ranges::nth_element(gaps, middle);
-  return *middle;
+  return Quantile(gaps, 0.5);
 }
 
 // The share of the values that are not whole steps from `origin`.

@@ -14,6 +14,7 @@
 #include "core/information/exact_relations.h"
 #include "core/information/mutual_information.h"
 #include "core/information/order_gap.h"
+#include "core/information/replicates.h"
 #include "core/information/significance.h"
 #include "core/information/ties.h"
 #include "core/information/unround.h"
@@ -182,6 +183,7 @@ class Estimation {
       ties = {};
       return Automatic();
     }
+    RETURN_IF_ERROR(DropReplicates(ties, {}, options_.seed, context_));
     ASSIGN_OR_RETURN(Thinning thinning, FindThinning(ties, context_));
     const bool copies = thinning.atom_size > 1;
     // An atom too light to be named has no density either.
@@ -218,7 +220,7 @@ class Estimation {
         [&](const Levels& levels) { return 3 * levels.size() <= rows.size(); });
     ASSIGN_OR_RETURN(joint,
                      Dithered(ties.columns, rows, options_.seed, context_));
-    WarnOfCopies(rows.size(), x_.size(), context_);
+    WarnOfCopies(rows.size(), ties.order.size(), context_);
     WarnOfRounding(ties.columns, rows.size(), context_);
     ties = {};
     RETURN_IF_ERROR(CheckEnoughRows(joint.rows(), joint.columns()));

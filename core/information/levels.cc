@@ -8,6 +8,7 @@
 #include <span>
 
 #include "core/base/order.h"
+#include "core/base/quantile.h"
 
 namespace graphinfo {
 namespace {
@@ -18,11 +19,7 @@ double SampledQuantile(size_t count, double share,
   std::vector<double> sample;
   for (size_t i = 0; i < count; i += count / 1000 + 1)
     sample.push_back(value(i));
-  const auto at =
-      sample.begin() +
-      static_cast<ptrdiff_t>(share * static_cast<double>(sample.size()));
-  std::nth_element(sample.begin(), at, sample.end());
-  return *at;
+  return Quantile(sample, share);
 }
 
 // For each block of `block` levels, the least gap in it or a block beside it.

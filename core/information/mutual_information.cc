@@ -6,6 +6,7 @@
 
 #include "core/base/checks.h"
 #include "core/base/order.h"
+#include "core/information/gaussianize.h"
 #include "core/information/ksg.h"
 #include "core/information/model_information.h"
 #include "core/information/paired_sample.h"
@@ -241,6 +242,22 @@ void WarnOfSlowRows(const Points& x, const Target& y, Context& context) {
                    "time_series"));
 }
 
+// Classes that come one after another persist throughout, and so does their
+// effect on x. Only what is left of x tells how long it remembers.
+absl::StatusOr<int> LagWithinClasses(const Points& x, const Labels& labels,
+                                     const Context& context) {
+  ASSIGN_OR_RETURN(Matrix<double> scores, NormalScores(x, context));
+  for (const std::vector<uint32_t>& rows : labels.Members()) {
+    for (size_t j = 0; j < x.dimensions(); ++j) {
+      const double sum = context.Sum(
+          rows.size(), [&](size_t i) { return scores(rows[i], j); });
+      for (const uint32_t row : rows)
+        scores(row, j) -= sum / static_cast<double>(rows.size());
+    }
+  }
+  return PersistenceLag(scores, context);
+}
+
 // Rows that resemble the last are a time series, or a curve in its own order.
 // Where they soon forget themselves or walk at random, or the two readings
 // agree, it is safe to choose.
@@ -313,11 +330,16 @@ absl::StatusOr<DependenceEstimate> MutualInformation(
   if (!options.time_series.has_value() && !options.window &&
       (y.is_class ? RunsOf(y.values) != Runs::kShort && Remembers(x)
                   : slow(x) && slow(y.values))) {
-    // As a series, sorted classes would have no neighbours of their own.
-    if (options.estimator == DependenceEstimator::kAuto &&
-        !(y.is_class && RunsOf(y.values) == Runs::kSorted))
+    if (options.estimator == DependenceEstimator::kAuto)
       return OfSlowRows(x, y, given, options, context);
     WarnOfSlowRows(x, y, context);
+  }
+  if (options.IsSeries() && !options.window && y.is_class &&
+      RunsOf(y.values) == Runs::kSorted) {
+    DependenceOptions windowed = options;
+    ASSIGN_OR_RETURN(windowed.window,
+                     LagWithinClasses(x, LabelsIn(y.values), context));
+    return MutualInformation(x, y, given, windowed, context);
   }
   const auto estimator =
       options.estimator == DependenceEstimator::kKsg ? AsGiven : Prepared;

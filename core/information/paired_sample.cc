@@ -10,6 +10,7 @@
 #include "core/information/exact_relations.h"
 #include "core/information/gaussianize.h"
 #include "core/information/rank_scores.h"
+#include "core/information/replicates.h"
 #include "core/information/residuals.h"
 #include "core/information/unround.h"
 
@@ -121,13 +122,16 @@ absl::StatusOr<PairedSample> PairedSample::Make(const Points& x,
     std::iota(sample.rows_.begin(), sample.rows_.end(), 0);
   } else {
     ASSIGN_OR_RETURN(Ties ties, GroupRows(std::move(sample.columns_), context));
-    ASSIGN_OR_RETURN(const Thinning thinning,
-                     options.drop_copies&& first.classes == 0
-                         ? FindThinning(ties, context)
-                         : Thinning());
+    Thinning thinning;
+    if (options.drop_copies && first.classes == 0) {
+      std::span<const uint32_t> classes;
+      if (last.classes > 0) classes = ties.columns.back().of_row;
+      RETURN_IF_ERROR(DropReplicates(ties, classes, options.seed, context));
+      ASSIGN_OR_RETURN(thinning, FindThinning(ties, context));
+    }
     ASSIGN_OR_RETURN(sample.rows_,
                      RandomRows(ties, thinning, options.seed, context));
-    WarnOfCopies(sample.size(), x.size(), context);
+    WarnOfCopies(sample.size(), ties.order.size(), context);
     sample.columns_ = std::move(ties.columns);
   }
   if (last.classes > 0) {

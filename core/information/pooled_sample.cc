@@ -7,6 +7,7 @@
 #include "core/base/checks.h"
 #include "core/base/random.h"
 #include "core/information/common_grid.h"
+#include "core/information/replicates.h"
 #include "core/information/unround.h"
 
 namespace graphinfo {
@@ -45,6 +46,9 @@ absl::StatusOr<PooledSample> PooledSample::Make(const Points& x,
                               "other, and was rounded to match"));
   }
   ASSIGN_OR_RETURN(sample.ties_, GroupRows(std::move(columns), context));
+  if (options.drop_copies)
+    RETURN_IF_ERROR(
+        DropReplicates(sample.ties_, labels.of_row, options.seed, context));
   RETURN_IF_ERROR(sample.AddVertices(labels, 1, context));
   sample.classes_coincide_ = sample.ClassesCoincide();
 

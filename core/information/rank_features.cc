@@ -7,28 +7,33 @@
 
 #include "core/base/checks.h"
 #include "core/base/columns.h"
+#include "core/information/replicates.h"
 #include "core/information/unround.h"
 
 namespace graphinfo {
 namespace {
 
-// The rows that are not copies.
+// The rows that are not copies or replicates.
 absl::StatusOr<std::vector<uint32_t>> OriginalRows(
-    const Points& x, const Points& y, const Points& given,
+    const Points& x, const Target& y, const Points& given,
     const DependenceOptions& options, Context& context) {
   std::vector<uint32_t> rows(x.size());
   std::iota(rows.begin(), rows.end(), 0);
   if (!options.drop_copies || options.IsSeries() ||
       options.estimator == DependenceEstimator::kKsg)
     return rows;
-  // One column without ties spares sorting the rest.
-  ASSIGN_OR_RETURN(const Levels first, FindLevels(x, 0, context));
-  if (!first.has_ties()) return rows;
-  ASSIGN_OR_RETURN(const Matrix<double> table, Beside({x, y, given}, context));
-  ASSIGN_OR_RETURN(const Ties ties, FindTies(table, context));
+  ASSIGN_OR_RETURN(const Matrix<double> table,
+                   Beside({x, given, y.values}, context));
+  ASSIGN_OR_RETURN(Ties ties, FindTies(table, context));
+  std::span<const uint32_t> classes;
+  if (y.is_class) classes = ties.columns.back().of_row;
+  RETURN_IF_ERROR(DropReplicates(ties, classes, options.seed, context));
+  if (ties.groups() == x.size()) return rows;
   ASSIGN_OR_RETURN(const Thinning thinning, FindThinning(ties, context));
   ASSIGN_OR_RETURN(rows, RandomRows(ties, thinning, options.seed, context));
-  WarnOfCopies(rows.size(), x.size(), context);
+  WarnOfCopies(rows.size(), ties.order.size(), context);
+  // The order given shows a time series.
+  std::ranges::sort(rows);
   return rows;
 }
 
@@ -59,7 +64,7 @@ absl::StatusOr<FeatureRanking> RankFeatures(const Points& x, const Target& y,
                                             Context& context) {
   RETURN_IF_ERROR(CheckDependence(x, y, given, options, context));
   ASSIGN_OR_RETURN(const std::vector<uint32_t> rows,
-                   OriginalRows(x, y.values, given, options, context));
+                   OriginalRows(x, y, given, options, context));
   const Matrix<double> values = Gather(y.values, rows);
   const Target target{Points(values, y.is_class ? "labels" : "y"), y.is_class};
   const Matrix<double> known = Gather(given, rows);

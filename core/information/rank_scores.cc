@@ -40,8 +40,10 @@ absl::StatusOr<std::vector<double>> RankScores(const Levels& levels,
   std::vector<size_t> breaks;
   double below = 0;
   RETURN_IF_ERROR(context.SerialEach(levels.size(), 16, [&](size_t level) {
-    scores[level] =
-        (below + counts[level] / 2.0) / static_cast<double>(rows.size());
+    // A level that none of the rows has gets a score too, which is not used.
+    scores[level] = counts[level] == 0 ? 0.5
+                                       : (below + counts[level] / 2.0) /
+                                             static_cast<double>(rows.size());
     below += counts[level];
     if (breaks.size() <= kMaxBreaks && IsBreak(levels.values, level))
       breaks.push_back(level);

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "core/base/quantile.h"
 #include "core/base/random.h"
 #include "core/spatial/neighbors.h"
 
@@ -104,9 +105,7 @@ double TieChance(const Levels& levels) {
 }
 
 bool HasTwoFineColumns(const Ties& ties) {
-  return std::ranges::count_if(ties.columns, [](const Levels& levels) {
-           return TieChance(levels) < 0.1;
-         }) >= 2;
+  return std::ranges::count_if(ties.columns, IsFine) >= 2;
 }
 
 // Chance repeats a row more often where rows are dense, and copying does not.
@@ -206,6 +205,10 @@ absl::StatusOr<bool> RepeatsAreCopies(const Ties& ties,
 
 }  // namespace
 
+bool IsFine(const Levels& levels) {
+  return !levels.has_ties() || TieChance(levels) < 0.1;
+}
+
 absl::StatusOr<Thinning> FindThinning(const Ties& ties,
                                       const Context& context) {
   if (ties.groups() == ties.order.size() || ties.groups() < kMinContinuousRows)
@@ -223,9 +226,7 @@ absl::StatusOr<Thinning> FindThinning(const Ties& ties,
         divisor <= kMaxCopies && divisor * sizes.size() < ties.order.size();
     return Thinning{copied ? divisor : 1};
   }
-  const auto middle = sizes.begin() + std::ssize(sizes) / 2;
-  std::ranges::nth_element(sizes, middle);
-  const size_t usual = *middle;
+  const size_t usual = Quantile(sizes, 0.5);
   std::erase_if(sizes, [&](size_t size) { return size < 8 * usual; });
   const size_t by_share = std::max(5 * usual, ties.order.size() / 50);
   if (sizes.size() <= kMaxAtoms)

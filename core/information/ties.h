@@ -42,6 +42,9 @@ absl::StatusOr<Ties> FindTies(const Points& x, const Context& context);
 absl::StatusOr<Ties> GroupRows(std::vector<Levels> columns,
                                const Context& context);
 
+// Whether two rows seldom agree in the column.
+bool IsFine(const Levels& levels);
+
 // How many of a group of equal rows are observations, and not copies.
 struct Thinning {
   size_t Kept(size_t size) const {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/order.h"
+#include "core/base/quantile.h"
 #include "core/base/random.h"
 #include "core/linalg/whitening.h"
 
@@ -28,9 +29,7 @@ size_t HeapOffGrid(const Levels& levels, std::span<const double> steps,
   if (static_cast<double>(heaps.size()) <=
       1.5 * touching + 3 * std::sqrt(touching + 4))
     return 0;
-  const auto at = heaps.begin() + std::ssize(heaps) * 9 / 10;
-  std::ranges::nth_element(heaps, at);
-  return *at;
+  return Quantile(heaps, 0.9);
 }
 
 // Keeps every run-th value in order, more of them in the tails, and draws those

@@ -31,14 +31,34 @@ absl::StatusOr<std::vector<Molecule>> MoleculesOf(
   return molecules;
 }
 
+// The shifts are blind to the scale of a graph's weights, so the nodes carry
+// it.
+void StandardiseStrengths(std::span<const Molecule> molecules,
+                          std::span<const uint32_t> items, Model& model) {
+  double count = 0;
+  double squares = 0;
+  for (const uint32_t item : items) {
+    for (const double strength : molecules[item].strengths) {
+      if (!std::isfinite(strength)) continue;
+      const double gap = strength - model.strength_shift;
+      model.strength_shift += gap / ++count;
+      squares += gap * (strength - model.strength_shift);
+    }
+  }
+  if (squares > 1e-12 * count)
+    model.strength_scale = std::sqrt(count / squares);
+}
+
 // Returns the share of the nodes whose own kind is not known.
-absl::StatusOr<double> LookUp(const Vocabulary& vocabulary,
-                              std::span<Molecule> molecules,
+absl::StatusOr<double> LookUp(const Model& model, std::span<Molecule> molecules,
                               const Context& context) {
+  constexpr double kFar = 5;
+  const Vocabulary& vocabulary = model.vocabulary;
   absl::flat_hash_map<double, uint32_t> rows(vocabulary.size());
   for (const double key : vocabulary.keys()) rows.emplace(key, rows.size());
   double nodes = 0;
   double unknown = 0;
+  double far = 0;
   RETURN_IF_ERROR(context.SerialEach(molecules.size(), 1024, [&](size_t g) {
     const Matrix<double>& colours = molecules[g].colours;
     RowBuilder words;
@@ -48,10 +68,21 @@ absl::StatusOr<double> LookUp(const Vocabulary& vocabulary,
         if (found != rows.end()) words.Add(found->second, 1);
         if (found == rows.end() && radius == 0) ++unknown;
       }
+      const double strength =
+          model.strength_scale *
+          (molecules[g].strengths[i] - model.strength_shift);
+      if (model.strength_scale > 0 && std::isfinite(strength))
+        words.Add(rows.size(),
+                  static_cast<float>(std::clamp(strength, -kFar, kFar)));
+      far += std::abs(strength) > 2 * kFar ? 1 : 0;
       words.EndRow();
     }
     molecules[g].words = words.Build();
   }));
+  if (2 * far > nodes)
+    return Invalid(
+        "graphs: the weights are mostly far from any in training; are they in "
+        "the same unit?");
   return unknown / nodes;
 }
 
@@ -216,7 +247,8 @@ absl::StatusOr<Trained> TrainOnGraphs(std::span<const LabelledGraph> graphs,
   model.vocabulary = CommonColours(molecules, train);
   // Sums over large graphs would start the logits far out.
   model.gain = std::min(1.0, 25 * static_cast<double>(train.size()) / nodes);
-  RETURN_IF_ERROR(LookUp(model.vocabulary, molecules, context).status());
+  StandardiseStrengths(molecules, train, model);
+  RETURN_IF_ERROR(LookUp(model, molecules, context).status());
   ASSIGN_OR_RETURN(model.scaling, FeatureScaling::Of(table, 0, context, train));
   ASSIGN_OR_RETURN(
       const Features features,
@@ -236,8 +268,7 @@ absl::StatusOr<Matrix<float>> PredictGraphs(
     const FeatureTable& table, Context& context) {
   ASSIGN_OR_RETURN(std::vector<Molecule> molecules,
                    MoleculesOf(graphs, model, context));
-  ASSIGN_OR_RETURN(const double unknown,
-                   LookUp(model.vocabulary, molecules, context));
+  ASSIGN_OR_RETURN(const double unknown, LookUp(model, molecules, context));
   if (unknown > 0.5)
     context.Warn("unknown_nodes",
                  "graphs: most nodes are of kinds not seen in training; "

@@ -8,13 +8,30 @@
 #include "core/base/checks.h"
 #include "core/linalg/vectors.h"
 #include "core/training/node_network.h"
+#include "core/training/sides.h"
 
 namespace graphinfo {
 namespace {
 
-double Logit(const float* z, size_t width, Link link) {
+double Logit(const Model& model, const float* z, size_t width, Link link) {
   const float* first = z + link[0] * width;
-  return std::inner_product(first, first + width, z + link[1] * width, 0.0);
+  const float* second = z + link[1] * width;
+  const int alike = model.dimensions - model.opposed_dimensions;
+  return std::inner_product(first, first + alike, second, 0.0) -
+         std::inner_product(first + alike, first + model.dimensions,
+                            second + alike, 0.0);
+}
+
+// The rows of z with the opposed columns negated, or z itself if none are.
+const float* Mirror(const Model& model, const float* z, size_t rows,
+                    size_t width, std::vector<float>& space) {
+  if (model.opposed_dimensions == 0) return z;
+  space.assign(z, z + rows * width);
+  for (size_t i = 0; i < rows; ++i) {
+    for (int j = 1; j <= model.opposed_dimensions; ++j)
+      space[i * width + model.dimensions - j] *= -1;
+  }
+  return space.data();
 }
 
 // The first half are edges. Tied logits share their ranks.
@@ -41,11 +58,11 @@ LinkScores Rank(std::span<const double> logits) {
   return scores;
 }
 
-std::vector<double> Logits(const float* z, size_t width,
+std::vector<double> Logits(const Model& model, const float* z, size_t width,
                            std::span<const Link> links) {
   std::vector<double> logits;
   logits.reserve(links.size());
-  for (const Link link : links) logits.push_back(Logit(z, width, link));
+  for (const Link link : links) logits.push_back(Logit(model, z, width, link));
   return logits;
 }
 
@@ -126,9 +143,10 @@ absl::StatusOr<HeldOut> HeldOut::Of(const Graph& graph,
 
 class LinkLesson : public Lesson {
  public:
-  LinkLesson(const NodeNetwork& network, const HeldOut& held, uint64_t seed,
-             const Context& context)
-      : network_(network),
+  LinkLesson(const Model& model, const NodeNetwork& network,
+             const HeldOut& held, uint64_t seed, const Context& context)
+      : model_(model),
+        network_(network),
         first_hop_(network.FirstHop(context)),
         held_(held),
         random_({seed, "other pairs"}) {
@@ -159,7 +177,7 @@ class LinkLesson : public Lesson {
         others_.indices[k] = j < i ? j : j + 1;
       }
     }
-    return TeachLinks(edges_, others_,
+    return TeachLinks(model_, edges_, others_,
                       *network_.Run(tape, parameters, first_hop_),
                       tape.context());
   }
@@ -169,7 +187,7 @@ class LinkLesson : public Lesson {
     if (held_.validation.empty()) return std::nullopt;
     const Tensor& z = *network_.Evaluate(tape, parameters, first_hop_);
     const std::vector<double> logits =
-        Logits(z.row(), z.width(), held_.validation);
+        Logits(model_, z.row(), z.width(), held_.validation);
     double loss = 0;
     for (size_t i = 0; i < logits.size(); ++i) {
       const double against = 2 * i < logits.size() ? -logits[i] : logits[i];
@@ -182,6 +200,7 @@ class LinkLesson : public Lesson {
   }
 
  private:
+  const Model& model_;
   const NodeNetwork& network_;
   Tensor first_hop_;
   const HeldOut& held_;
@@ -204,42 +223,22 @@ absl::StatusOr<Matrix<float>> Apply(const Model& model,
   return embedding;
 }
 
-// For a graph with so many cycles, all even, that it is two-sided by design:
-// twice each node's component, plus its side. Otherwise nothing.
-std::vector<uint32_t> SidesOf(const Graph& graph) {
-  constexpr size_t kLeastCycles = 20;
-  constexpr uint32_t kUnseen = ~uint32_t{0};
-  std::vector<uint32_t> sides(graph.size(), kUnseen);
-  uint32_t components = 0;
-  for (uint32_t root = 0; root < graph.size(); ++root) {
-    if (sides[root] != kUnseen) continue;
-    sides[root] = 2 * components++;
-    for (std::vector open = {root}; !open.empty();) {
-      const uint32_t i = open.back();
-      open.pop_back();
-      for (const uint32_t j : graph.Neighbors(i)) {
-        if (sides[j] == sides[i]) return {};
-        if (std::exchange(sides[j], sides[i] ^ 1) == kUnseen) open.push_back(j);
-      }
-    }
-  }
-  if (graph.edges() + components < graph.size() + kLeastCycles) return {};
-  return sides;
-}
-
 }  // namespace
 
-double TeachLinks(SparseMatrix<float>& edges, SparseMatrix<float>& others,
-                  Tensor& z, const Context& context) {
+double TeachLinks(const Model& model, SparseMatrix<float>& edges,
+                  SparseMatrix<float>& others, Tensor& z,
+                  const Context& context) {
   constexpr size_t kRows = 512;
   const Kernels& kernels = Kernels::Get();
   std::vector<double> losses(z.rows() / kRows + 1);
   z.ReachZeroed();
+  std::vector<float> space;
+  const float* mirror = Mirror(model, z.row(), z.rows(), z.width(), space);
   for (SparseMatrix<float>* pairs : {&edges, &others}) {
     const float sign = pairs == &edges ? -1 : 1;
     const float share = 0.5F / static_cast<float>(pairs->starts.back());
     const auto rows = [&](size_t begin, size_t end) {
-      kernels.dots(*pairs, begin, end, z.row(), z.row(), z.width(),
+      kernels.dots(*pairs, begin, end, z.row(), mirror, z.width(),
                    pairs->values.data());
       const std::span logits(pairs->values.data() + pairs->starts[begin],
                              pairs->starts[end] - pairs->starts[begin]);
@@ -259,9 +258,9 @@ double TeachLinks(SparseMatrix<float>& edges, SparseMatrix<float>& others,
       losses[begin / kRows] += share * (loss + std::log(product));
     };
     if (!context.ParallelFor(z.rows(), kRows, rows).ok()) return 0;
-    Multiply<float>(*pairs, z.row(), z.width(), z.gradient(), context, {1, 1})
+    Multiply<float>(*pairs, mirror, z.width(), z.gradient(), context, {1, 1})
         .IgnoreError();
-    kernels.scatter(*pairs, 1, z.row(), z.width(), z.gradient());
+    kernels.scatter(*pairs, 1, mirror, z.width(), z.gradient());
   }
   return std::accumulate(losses.begin(), losses.end(), 0.0);
 }
@@ -280,24 +279,28 @@ absl::StatusOr<TrainedLinks> TrainOnLinks(const Graph& graph,
               .dimensions = options.dimensions,
               .seed = options.fit.seed};
   ASSIGN_OR_RETURN(HeldOut held, HeldOut::Of(graph, options, context));
+  ASSIGN_OR_RETURN(const bool two_sided,
+                   IsTwoSided(held.training, options.fit.seed, context));
+  if (two_sided) model.opposed_dimensions = (model.dimensions + 1) / 2;
   RETURN_IF_ERROR(NodeNetwork::Adapt(graph, features, model, context));
   ASSIGN_OR_RETURN(
       const NodeNetwork network,
       NodeNetwork::Of(model, graph, held.training, features, context));
-  LinkLesson lesson(network, held, options.fit.seed, context);
+  LinkLesson lesson(model, network, held, options.fit.seed, context);
   ASSIGN_OR_RETURN(Fitted fitted, Fit(lesson, options.fit, context));
   model.weights = std::move(fitted.weights);
   ASSIGN_OR_RETURN(Matrix<float> z, Apply(model, network, context));
   TrainedLinks trained{std::move(model), std::move(fitted)};
   if (!held.validation.empty())
-    trained.validation = Rank(Logits(z.row(0), z.columns(), held.validation));
+    trained.validation =
+        Rank(Logits(trained.model, z.row(0), z.columns(), held.validation));
   if (!held.test.empty())
-    trained.test = Rank(Logits(z.row(0), z.columns(), held.test));
+    trained.test =
+        Rank(Logits(trained.model, z.row(0), z.columns(), held.test));
   if (trained.validation && trained.validation->auc < 0.6)
-    context.Warn(
-        "near_chance",
-        "held-out edges score hardly above other pairs, so the "
-        "predictions mean little; this model expects linked nodes to be alike");
+    context.Warn("near_chance",
+                 "held-out edges score hardly above other pairs, so the "
+                 "predictions mean little");
   trained.embedding = std::move(z);
   trained.test_pairs = std::move(held.test);
   return trained;
@@ -313,12 +316,14 @@ absl::StatusOr<Matrix<float>> EmbedNodes(const Model& model, const Graph& graph,
   return Apply(model, network, context);
 }
 
-double LinkChance(const Matrix<float>& embedding, Link link) {
-  return 1 /
-         (1 + std::exp(-Logit(embedding.row(0), embedding.columns(), link)));
+double LinkChance(const Model& model, const Matrix<float>& embedding,
+                  Link link) {
+  return 1 / (1 + std::exp(-Logit(model, embedding.row(0), embedding.columns(),
+                                  link)));
 }
 
-absl::StatusOr<std::vector<Link>> MissingLinks(const Graph& graph,
+absl::StatusOr<std::vector<Link>> MissingLinks(const Model& model,
+                                               const Graph& graph,
                                                const Matrix<float>& embedding,
                                                int count,
                                                const Context& context) {
@@ -336,6 +341,10 @@ absl::StatusOr<std::vector<Link>> MissingLinks(const Graph& graph,
     return std::ssize(found) == count ? -found.back().first : -INFINITY;
   };
   const Factor<float> z(embedding);
+  std::vector<float> space;
+  const Factor<float> mirror(
+      Mirror(model, embedding.row(0), n, embedding.columns(), space), n,
+      embedding.columns());
   const std::vector<uint32_t> sides = SidesOf(graph);
   Found best;
   float least = -INFINITY;
@@ -346,7 +355,7 @@ absl::StatusOr<std::vector<Link>> MissingLinks(const Graph& graph,
         n - first, 4 * kSide, [&](size_t begin, size_t end) {
           Matrix<float> logits(last - first, end - begin);
           Multiply<float>(z.Rows(first, last),
-                          z.Rows(first + begin, first + end).Transposed(),
+                          mirror.Rows(first + begin, first + end).Transposed(),
                           logits.row(0));
           Found& found = parts[begin / (4 * kSide)];
           float bar = least;

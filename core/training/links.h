@@ -10,6 +10,8 @@
 // Graph autoencoders (Kipf and Welling): the chance of a link is the sigmoid of
 // the product of its ends' embeddings. That is where links are as common as
 // their absence, so it ranks pairs, and is no probability in a sparse graph.
+// A product can only link nodes that are alike, so where edges join two sides
+// half of its terms are subtracted.
 
 namespace graphinfo {
 
@@ -48,18 +50,21 @@ absl::StatusOr<Matrix<float>> EmbedNodes(const Model& model, const Graph& graph,
                                          const FeatureTable& features,
                                          Context& context);
 
-double LinkChance(const Matrix<float>& embedding, Link link);
+double LinkChance(const Model& model, const Matrix<float>& embedding,
+                  Link link);
 
 // The best pairs that have no edge, best first. A bipartite graph stays so.
 // Takes time n^2.
-absl::StatusOr<std::vector<Link>> MissingLinks(const Graph& graph,
+absl::StatusOr<std::vector<Link>> MissingLinks(const Model& model,
+                                               const Graph& graph,
                                                const Matrix<float>& embedding,
                                                int count,
                                                const Context& context);
 
 // The mean loss of the pairs of `edges` and `others`, each set counting for
 // half. Gives z its gradient, and overwrites the values of both.
-double TeachLinks(SparseMatrix<float>& edges, SparseMatrix<float>& others,
-                  Tensor& z, const Context& context);
+double TeachLinks(const Model& model, SparseMatrix<float>& edges,
+                  SparseMatrix<float>& others, Tensor& z,
+                  const Context& context);
 
 }  // namespace graphinfo

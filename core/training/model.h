@@ -36,6 +36,12 @@ struct Model {
   // Of colours; or of nodes, where those have no features.
   Vocabulary vocabulary = {};
   std::vector<float> weights = {};
+  int opposed_dimensions =
+      0;  // The last of them, whose products count against.
+  // A graph model reads the logarithm of each node's mean edge weight, less the
+  // shift and times the scale, unless that is 0.
+  double strength_shift = 0;
+  double strength_scale = 0;
 };
 
 struct Trained {

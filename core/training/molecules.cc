@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -78,6 +79,20 @@ void Merge(std::span<const uint32_t> pairs, SparseMatrix<float>& a,
   colours = std::move(merged);
 }
 
+std::vector<double> StrengthsOf(const Graph& graph) {
+  std::vector<double> strengths(graph.size());
+  for (size_t i = 0; i < graph.size(); ++i) {
+    double sum = 0;
+    double count = 0;
+    graph.EachArc(i, [&](uint32_t j, double weight) {
+      sum += j != i ? weight : 0;
+      count += j != i ? 1 : 0;
+    });
+    strengths[i] = std::log(sum / count);
+  }
+  return strengths;
+}
+
 // The sum of the rows of S H weighs those of H by the sums of S, which saves a
 // product.
 bool PoolsLastShift(const Model& model) {
@@ -117,6 +132,7 @@ absl::StatusOr<Molecule> Molecule::Of(const LabelledGraph& given,
   for (const uint64_t colour :
        graph.weighted() ? Refined(graph, colours) : colours)
     molecule.digest += colour;
+  molecule.strengths = StrengthsOf(graph);
   molecule.shifts.push_back(ShiftOf(adjacency, model.network.architecture));
   for (int layer = 0;
        model.pooling == Pooling::kCoarsen && layer < model.network.layers;
@@ -172,7 +188,9 @@ Tensor* Batch::Run(const Model& model, Tape& tape,
   Stack network(options, tape, parameters);
   Tensor* hidden = tape.Propagate(
       words, nullptr,
-      parameters.Embedding(model.vocabulary.size(), options.hidden));
+      parameters.Embedding(
+          model.vocabulary.size() + (model.strength_scale > 0 ? 1 : 0),
+          options.hidden));
   for (size_t layer = 0; std::cmp_less(layer, options.layers); ++layer) {
     const SparseMatrix<float>& shift = shifts[merges.empty() ? 0 : layer];
     const std::array input = {network.Dropped(hidden)};

@@ -34,8 +34,10 @@ struct Molecule {
   // If the model coarsens, one for each layer, with the pairs that it merges.
   std::vector<SparseMatrix<float>> shifts = {};
   std::vector<std::vector<uint32_t>> merges = {};
+  // The logarithm of each node's mean edge weight; NaN if it has no edge.
+  std::vector<double> strengths = {};
   // A row for each node, with its known colours. An unseen colour is left out,
-  // so its node is known by those of smaller radius.
+  // so its node is known by those of smaller radius. Any strength comes last.
   SparseMatrix<float> words = {};
 };
 

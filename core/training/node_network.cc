@@ -31,6 +31,12 @@ absl::StatusOr<NodeNetwork> NodeNetwork::Of(
   NodeNetwork network;
   network.model_ = &model;
   network.ways_ = WaysOf(adjacency, model.network);
+  // Loops would damp the pattern of two sides, which changes sign at each hop.
+  SparseMatrix<float>& shift = network.ways_[0];
+  for (size_t i = 0; model.opposed_dimensions > 0 && i < shift.rows(); ++i) {
+    for (size_t k = shift.starts[i]; k < shift.starts[i + 1]; ++k)
+      shift.values[k] *= shift.indices[k] == i ? -1 : 1;
+  }
   ASSIGN_OR_RETURN(network.features_,
                    Features::Of("features", features, model.scaling, context));
   if (model.network.architecture == Architecture::kStructural) {

@@ -11,6 +11,7 @@
 #include "server/methods/activations.h"
 #include "server/methods/graph_models.h"
 #include "server/methods/graphs.h"
+#include "server/methods/labels.h"
 #include "server/methods/memory.h"
 #include "server/methods/method.h"
 
@@ -222,6 +223,9 @@ absl::StatusOr<v1::DepthProfileResponse> RunDepthProfile(
     ASSIGN_OR_RETURN(features, ReadNodePoints(graph, x, call));
   }
   if (y.given()) {
+    ASSIGN_OR_RETURN(const Labels read, ReadByNode(graph, y, call));
+    if (KindOf(read) == LabelKind::kAmounts)
+      RETURN_IF_ERROR(CheckClasses(read));
     ASSIGN_OR_RETURN(labels, ReadNodeLabels(graph, y, split, call));
   } else if (split.given()) {
     return Invalid("split: needs labels");

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "server/methods/graphs.h"
+#include "server/methods/labels.h"
 
 namespace graphinfo {
 namespace {
@@ -64,33 +64,6 @@ absl::StatusOr<Targets> WithRoles(Targets targets, const RowOwners& owners,
     ASSIGN_OR_RETURN(targets.roles, ReadRoles(owners, split, call));
   }
   return targets;
-}
-
-// Whether labels that are all whole numbers are no classes.
-absl::StatusOr<bool> AreAmounts(const Targets& targets) {
-  std::map<double, size_t> tally;
-  size_t known = 0;
-  for (size_t i = 0; i < targets.size(); ++i) {
-    if (!targets.known[i]) continue;
-    ++tally[targets.values(i, 0)];
-    ++known;
-  }
-  const size_t kinds = tally.size();
-  if (kinds > 50 && 2 * kinds > known) return true;
-  if (kinds <= 10) return false;
-  // Codes count up from 0 or 1, beside any mark for no label. So may counts,
-  // but their highest are rare.
-  const auto codes = std::distance(tally.upper_bound(0), tally.end());
-  const bool numbered = std::cmp_greater_equal(codes + 3, kinds) &&
-                        tally.rbegin()->first == static_cast<double>(codes);
-  size_t highest = 0;
-  for (auto at = std::prev(tally.end(), 3); at != tally.end(); ++at)
-    highest += at->second;
-  if ((numbered || kinds <= 20) && 4 * highest * kinds > 3 * known)
-    return false;
-  return Invalid("labels: its ", kinds,
-                 " whole numbers may be amounts or classes; set regression to "
-                 "true or false");
 }
 
 // Takes -999 or -9999 for no label, where all other amounts are far above it.
@@ -257,23 +230,24 @@ absl::StatusOr<Targets> ReadNodeTargets(const Graph& graph,
   ASSIGN_OR_RETURN(const Labels read, ReadByNode(graph, labels, call));
   std::vector<double> numbers(read.names.size());
   const std::string* text = nullptr;
-  bool fractions = false;
   for (size_t k = 0; k < numbers.size(); ++k) {
-    if (read.names[k].empty()) continue;
-    if (!absl::SimpleAtod(read.names[k], &numbers[k]) ||
-        !std::isfinite(numbers[k]))
+    if (!read.names[k].empty() &&
+        (!absl::SimpleAtod(read.names[k], &numbers[k]) ||
+         !std::isfinite(numbers[k])))
       text = &read.names[k];
-    fractions = fractions || numbers[k] != std::trunc(numbers[k]);
   }
   Targets targets{{TargetKind::kNumber}, {}, Matrix<double>(graph.size(), 1)};
   for (const uint32_t code : read.of_row) {
     targets.values(targets.size(), 0) = numbers[code];
     targets.known.push_back(!read.names[code].empty());
   }
-  if (!regression && text == nullptr && !fractions) {
-    ASSIGN_OR_RETURN(regression, AreAmounts(targets));
-  }
-  if (!regression.value_or(text == nullptr)) {
+  const LabelKind kind = KindOf(read);
+  if (!regression && kind == LabelKind::kEither)
+    return Invalid("labels: its ",
+                   read.names.size() - std::ranges::count(read.names, ""),
+                   " whole numbers may be amounts or classes; set regression "
+                   "to true or false");
+  if (!regression.value_or(kind != LabelKind::kClasses)) {
     ASSIGN_OR_RETURN(NodeLabels classes,
                      ReadNodeLabels(graph, labels, split, call));
     return Targets::OfClasses(std::move(classes));
@@ -298,12 +272,8 @@ absl::StatusOr<Targets> ReadGraphTargets(const RowOwners& graphs,
       ASSIGN_OR_RETURN(targets, SplitLabels(read, call));
       return WithRoles(std::move(targets), graphs, split, call);
     }
-    if (double number = 0; read.names.size() > 10 &&
-                           absl::SimpleAtod(name, &number) &&
-                           number != std::trunc(number))
-      return Invalid("labels: has ", name,
-                     ", but a graph's labels are classes, not amounts");
   }
+  RETURN_IF_ERROR(CheckClasses(read));
   ASSIGN_OR_RETURN(NodeLabels classes,
                    ReadNodeLabels(graphs, labels, split, call));
   return Targets::OfClasses(std::move(classes));

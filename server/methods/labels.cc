@@ -5,8 +5,10 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <map>
 #include <numeric>
 #include <optional>
+#include <utility>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/numbers.h"
@@ -140,6 +142,48 @@ absl::StatusOr<std::optional<Labels>> ClassifyNarrow(
 }
 
 }  // namespace
+
+LabelKind KindOf(const Labels& labels) {
+  const std::vector<size_t> sizes = labels.Sizes();
+  std::map<double, size_t> tally;
+  size_t known = 0;
+  bool fractions = false;
+  for (size_t k = 0; k < labels.names.size(); ++k) {
+    double number = 0;
+    if (labels.names[k].empty()) continue;
+    if (!absl::SimpleAtod(labels.names[k], &number) || !std::isfinite(number))
+      return LabelKind::kClasses;
+    fractions = fractions || number != std::trunc(number);
+    tally[number] += sizes[k];
+    known += sizes[k];
+  }
+  const size_t kinds = tally.size();
+  if (fractions || (kinds > 50 && 2 * kinds > known))
+    return LabelKind::kAmounts;
+  if (kinds <= 10) return LabelKind::kClasses;
+  // Codes count up from 0 or 1, beside any mark for no label. So may counts,
+  // but their highest are rare.
+  const auto codes = std::distance(tally.upper_bound(0), tally.end());
+  const bool numbered = std::cmp_greater_equal(codes + 3, kinds) &&
+                        tally.rbegin()->first == static_cast<double>(codes);
+  size_t highest = 0;
+  for (auto at = std::prev(tally.end(), 3); at != tally.end(); ++at)
+    highest += at->second;
+  return (numbered || kinds <= 20) && 4 * highest * kinds > 3 * known
+             ? LabelKind::kClasses
+             : LabelKind::kEither;
+}
+
+absl::Status CheckClasses(const Labels& labels) {
+  const auto kinds =
+      std::ssize(labels.names) - std::ranges::count(labels.names, "");
+  if (kinds <= 10 || KindOf(labels) == LabelKind::kClasses)
+    return absl::OkStatus();
+  return Invalid("labels: its ", kinds,
+                 " numbers look like amounts, and this method takes classes, "
+                 "not amounts; group them into a few ranges or, if they are "
+                 "classes, put a letter before each");
+}
 
 std::string NumberText(double value) {
   if (value == std::trunc(value) && std::abs(value) < 0x1p53)

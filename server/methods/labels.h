@@ -30,6 +30,12 @@ absl::StatusOr<Labels> LabelsOfNumbers(
     const ArrayView& view, const pb::RepeatedPtrField<std::string>& levels,
     const LabelOptions& options, const Context& context);
 
+enum class LabelKind { kClasses, kAmounts, kEither };
+// Text names classes, and so do a few whole numbers, or codes that count up.
+LabelKind KindOf(const Labels& labels);
+// For methods that cannot regress. Up to 10 amounts pass for classes.
+absl::Status CheckClasses(const Labels& labels);
+
 // The shortest text that reads back the same.
 std::string NumberText(double value);
 

@@ -30,6 +30,8 @@ absl::Status Check(const Model& model) {
   RETURN_IF_ERROR(model.network.Check());
   if (model.task == Task::kLinks)
     RETURN_IF_ERROR(CheckBetween("dimensions", model.dimensions, 1, 4096));
+  RETURN_IF_ERROR(CheckBetween("opposed_dimensions", model.opposed_dimensions,
+                               0, std::max(0, model.dimensions)));
   if (model.task != Task::kLinks && model.outputs.size() == 0)
     return Invalid("has no classes");
   if (model.scaling.shifts.size() != model.scaling.scales.size())
@@ -55,6 +57,10 @@ absl::StatusOr<v1::TrainedModel> WriteModel(const Model& model, Call& call) {
   stored.set_order(model.network.order);
   stored.set_links(WireOf<v1::Links>(model.network.links));
   stored.set_dimensions(model.dimensions);
+  if (model.task == Task::kLinks)
+    stored.set_opposed_dimensions(model.opposed_dimensions);
+  stored.set_strength_shift(model.strength_shift);
+  stored.set_strength_scale(model.strength_scale);
   stored.set_radius(model.radius);
   stored.set_pooling(WireOf<v1::Pooling>(model.pooling));
   stored.set_seed(model.seed);
@@ -115,6 +121,9 @@ absl::StatusOr<Model> ReadModel(const v1::TrainedModel& stored, Call& call) {
   ASSIGN_OR_RETURN(const std::span<const double> weights,
                    call.ReadFinite("model.weights", stored.weights()));
   model.weights.assign(weights.begin(), weights.end());
+  model.opposed_dimensions = stored.opposed_dimensions();
+  model.strength_shift = stored.strength_shift();
+  model.strength_scale = stored.strength_scale();
   RETURN_IF_ERROR(At("model", Check(model)));
   return model;
 }

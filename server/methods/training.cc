@@ -270,15 +270,16 @@ absl::StatusOr<v1::PredictResponse> PredictLinks(
   ASSIGN_OR_RETURN(
       const Matrix<float> z,
       EmbedNodes(model, data.graph(), data.features(), call.context()));
-  ASSIGN_OR_RETURN(const std::vector<Link> links,
-                   request.has_pairs()
-                       ? ReadPairs(data.graph(), request.pairs(), call)
-                       : MissingLinks(data.graph(), z, top, call.context()));
+  ASSIGN_OR_RETURN(
+      const std::vector<Link> links,
+      request.has_pairs()
+          ? ReadPairs(data.graph(), request.pairs(), call)
+          : MissingLinks(model, data.graph(), z, top, call.context()));
   std::vector<uint32_t> ends;
   std::vector<double> scores;
   for (const Link& link : links) {
     ends.insert(ends.end(), link.begin(), link.end());
-    scores.push_back(LinkChance(z, link));
+    scores.push_back(LinkChance(model, z, link));
   }
   v1::PredictResponse response;
   ASSIGN_OR_RETURN(*response.mutable_pairs(),

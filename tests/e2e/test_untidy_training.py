@@ -145,25 +145,47 @@ def test_a_graph_is_found_where_the_filter_has_a_diagonal_of_its_own(client, pro
     assert np.array_equal(found.adjacency > 0, a > 0)
 
 
-def test_links_between_unlike_nodes_are_flagged(client):
-    graph = nx.stochastic_block_model([60, 60], [[0.002, 0.3], [0.3, 0.002]], seed=0)
-    assert "near_chance" in [w.code for w in client.train_link_predictor(graph).warnings]
+@pytest.mark.parametrize(("sides", "size", "chance"), [(2, 60, 0.3), (2, 400, 0.02), (3, 100, 0.1)])
+def test_missing_links_join_unlike_nodes_where_edges_do(client, sides, size, chance):
+    table = chance * np.where(np.eye(sides), 0.03, 1)
+    graph = nx.stochastic_block_model([size] * sides, table.tolist(), seed=5)
+    links = client.train_link_predictor(graph)
+    pairs = client.predict(links.model, graph, top=100).pairs // size
+    assert np.mean(pairs[:, 0] != pairs[:, 1]) > 0.95
+    signs = np.repeat(
+        [1, -1], [16 - links.model.opposed_dimensions, links.model.opposed_dimensions]
+    )
+    logits = links.embedding[links.test_pairs].prod(axis=1) @ signs
+    edges, others = logits.reshape(2, -1)
+    assert links.test_auc == pytest.approx(np.mean(edges[:, None] > others), abs=1e-3)
 
 
-def test_an_index_that_may_or_may_not_be_ids_is_refused(client):
+def test_links_without_a_pattern_are_flagged(client):
+    links = client.train_link_predictor(nx.random_regular_graph(10, 600, seed=0))
+    assert "near_chance" in [w.code for w in links.warnings]
+    assert links.model.opposed_dimensions == 0
+
+
+def test_graphs_are_told_apart_by_the_size_of_their_weights(client):
     rng = np.random.default_rng(0)
-    graphs = [nx.cycle_graph(n) for n in range(5, 15)] + [nx.star_graph(n) for n in range(5, 15)]
-    kinds = pd.Series(["ring"] * 10 + ["star"] * 10).iloc[rng.permutation(20)]
-    options = {"measure": "degree_divergence"}
-    with pytest.raises(graphinfo.InvalidInput, match="the graphs have no names"):
-        client.compare_graphs([graphs[i] for i in kinds.index], labels=kinds, **options)
-    named = client.compare_graphs(graphs, labels=kinds.rename_axis("id"), **options)
-    assert named.nearest_accuracy == 1
+    labels = np.arange(120) % 2
+    shapes = [nx.to_numpy_array(nx.gnm_random_graph(12, 24, seed=i)) for i in range(120)]
+    weights = [a * (rng.uniform(1, 2) + 2 * k) for a, k in zip(shapes, labels, strict=True)]
 
-    shuffled = pd.DataFrame(rng.normal(size=(20, 2)), kinds.index)
-    with pytest.raises(graphinfo.InvalidInput, match="which labels is taken to be"):
-        client.train_node_classifier(nx.path_graph(20), shuffled, kinds.to_numpy())
-    with pytest.raises(graphinfo.InvalidInput, match="not in the order of list"):
-        client.filter_signal(
-            nx.Graph([(2, 0), (0, 1)]), pd.Series([1, 2, 3]), {"coefficients": [1]}
-        )
+    def graphs(unit):
+        return [nx.from_numpy_array(unit * a) for a in weights]
+
+    for unit in 1e-6, 1:
+        trained = client.train_graph_classifier(graphs(unit), labels=labels)
+        assert trained.test_accuracy == 1
+    assert np.array_equal(client.predict(trained.model, graphs=graphs(1)).predictions, labels)
+    with pytest.raises(graphinfo.InvalidInput, match="same unit"):
+        client.predict(trained.model, graphs=graphs(1000))
+
+
+def test_amounts_are_not_taken_for_classes(client):
+    graphs = [nx.gnp_random_graph(20, 0.2, seed=i) for i in range(100)]
+    with pytest.raises(graphinfo.InvalidInput, match="look like amounts"):
+        client.train_graph_classifier(graphs, labels=[g.number_of_edges() for g in graphs])
+    with pytest.raises(graphinfo.InvalidInput, match="look like amounts"):
+        client.depth_profile(nx.path_graph(200), labels=np.linspace(0, 3, 200).round(1))

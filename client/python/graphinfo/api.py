@@ -280,6 +280,12 @@ class TrainedModel(TypedDict, total=False):
     """Hashes of the colours, or of the ids of nodes without features. """
     weights: ArrayInput
     """Layer by layer, each row by row. """
+    opposed_dimensions: int
+    """The last so many terms of the product of two embeddings are subtracted. """
+    strength_shift: float
+    """A graph model reads the log of each node's mean edge weight, less this. """
+    strength_scale: float
+    """And then times this; 0 if the weights did not vary in training. """
 
 
 @dataclass(frozen=True)
@@ -1258,7 +1264,7 @@ class TrainLinkPredictorResult(Result):
     nodes: NDArray[Any]
     """The id of each node. """
     embedding: NDArray[Any]
-    """Its row, from the training edges alone. """
+    """Its row, from the training edges alone. See model.opposed_dimensions. """
     history: History
     """The learning curves. """
     model: Model
@@ -1485,8 +1491,8 @@ class Methods:
                 matters.
             window: How many rows apart is close in time; implies time_series. If not given, the
                 lag at which the series has forgotten itself.
-            drop_copies: Count a row once if it is a copy in otherwise continuous data. Default:
-                true.
+            drop_copies: Count copies and close replicates once, in otherwise continuous data.
+                Default: true.
             interval: Also find the interval. Default: true.
             seed: The seed of every random choice.
         """
@@ -1534,8 +1540,8 @@ class Methods:
                 matters.
             window: How many rows apart is close in time; implies time_series. If not given, the
                 lag at which the series has forgotten itself.
-            drop_copies: Count a row once if it is a copy in otherwise continuous data. Default:
-                true.
+            drop_copies: Count copies and close replicates once, in otherwise continuous data.
+                Default: true.
             interval: Also find the interval. Default: true.
             seed: The seed of every random choice.
         """
@@ -1568,8 +1574,8 @@ class Methods:
                 approximation. If not given, 9999 where a sample has under 100 rows.
             standardize: Divide each column by its spread. If not given, done where the spreads
                 differ more than fourfold.
-            drop_copies: Count a row once if it is a copy in otherwise continuous data. Default:
-                true.
+            drop_copies: Count copies and close replicates once, in otherwise continuous data.
+                Default: true.
             gamma: The power of the edge lengths in cross_length. Default: 1.
             seed: The seed of every random choice.
         """
@@ -1704,7 +1710,7 @@ class Methods:
             spacing: Between nodes, for each axis or for all. If not given, 1, or for x what
                 spans it.
             origin: The coordinates of the first node. If not given, 0, or for x its least.
-            domain: Where fronts travel; simplex if the rows of x sum to 1. Default: box.
+            domain: Where fronts travel; simplex if the rows of x share a sum. Default: box.
                 "box": The grid's box.
                 "simplex": Histograms of 2 to 6 bins, as points whose shares sum to 1. A grid
                     has an axis from 0 to 1 for each bin but the last.

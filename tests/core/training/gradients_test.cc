@@ -175,10 +175,13 @@ TEST(Gradient, OfTheGraphClassifierWithEachPoolingAndLoss) {
 TEST(Gradient, OfTheLinkLoss) {
   SparseMatrix<float> edges = AdjacencyOf(RandomGraph(true, 0), {}).value();
   SparseMatrix<float> others = AdjacencyOf(RandomGraph(true, 1), {}).value();
-  ExpectGradient([&](Tape& tape, Parameters& parameters) {
-    return TeachLinks(edges, others, *parameters.Weights(kNodes, 5, 1),
-                      tape.context());
-  });
+  for (const int opposed : {0, 3}) {
+    const Model model{.dimensions = 5, .opposed_dimensions = opposed};
+    ExpectGradient([&](Tape& tape, Parameters& parameters) {
+      return TeachLinks(model, edges, others, *parameters.Weights(kNodes, 5, 1),
+                        tape.context());
+    });
+  }
 }
 
 TEST(Dropout, KeepsTheMeanAndForgetsItsLastMask) {

@@ -1,0 +1,99 @@
+"""Rows that are not independent: several of one subject, or a series under one label at a time."""
+
+import numpy as np
+import pytest
+from scipy.signal import lfilter
+from scipy.stats import norm
+
+pytestmark = pytest.mark.filterwarnings("ignore::graphinfo.GraphinfoWarning")
+
+
+def replicated(sizes, noise=0.1, shift=0, seed=0):
+    rng = np.random.default_rng(seed)
+    subject = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    labels = subject % 2
+    x = rng.normal(size=(len(sizes), 6))[subject] + noise * rng.normal(size=(len(subject), 6))
+    x[:, 0] += shift * labels
+    return x, labels
+
+
+def codes(result):
+    return [warning.code for warning in result.warnings]
+
+
+@pytest.mark.parametrize("sizes", [[3] * 200, [12] * 100, np.arange(300) % 5 + 1])
+def test_replicates_fake_no_difference_between_classes(client, sizes):
+    x, labels = replicated(sizes)
+    found = client.bayes_error(x, labels)
+    assert found.value > 0.35 and "replicates" in codes(found)
+    assert client.divergence(x, labels=labels).value < 0.2
+    assert client.divergence(x, labels=labels, kind="kl").value < 0.3
+    assert client.two_sample_test(x, labels=labels).p_value > 0.01
+    assert client.mutual_information(x, labels=labels).value < 0.1
+    assert client.mutual_information(x[:, :3], x[:, 3:]).value < 0.1
+    assert client.entropy(x).value == pytest.approx(6 * norm.entropy(), abs=0.5)
+
+
+def test_near_copies_fake_no_ranking(client):
+    x, labels = replicated([5] * 200, noise=1e-4)
+    assert client.rank_features(x, labels=labels).values.max() < 0.1
+
+
+def test_a_true_difference_outlasts_its_replicates(client):
+    x, labels = replicated([3] * 600, noise=0.05, shift=2)
+    assert client.bayes_error(x, labels).value == pytest.approx(norm.cdf(-1), abs=0.04)
+
+
+def test_replicates_are_thinned_whatever_the_order_and_units(client):
+    x, labels = replicated([3] * 100, shift=1)
+    other = client.two_sample_test((x * 1e6 + 5)[::-1], labels=labels[::-1])
+    assert other.p_value == pytest.approx(client.two_sample_test(x, labels=labels).p_value)
+    assert "replicates" not in codes(client.two_sample_test(x, labels=labels, drop_copies=False))
+
+
+def test_clusters_that_are_the_classes_are_no_replicates(client):
+    rng = np.random.default_rng(1)
+    person = np.repeat(np.arange(40), 10)
+    faces = rng.normal(size=(40, 8))[person] + 0.05 * rng.normal(size=(400, 8))
+    found = client.bayes_error(faces, person)
+    assert found.value < 0.01 and "replicates" not in codes(found)
+
+
+@pytest.mark.parametrize("n", [60, 400, 5000])
+def test_ordinary_tables_have_no_replicates(client, n):
+    rng = np.random.default_rng(n)
+    noise = rng.normal(size=(n, 4))
+    for x in (
+        noise,
+        (8 * noise).round(),
+        noise / rng.normal(size=(n, 1)),
+        noise + 20 * rng.normal(size=(3, 4))[np.arange(n) % 3],
+        rng.poisson(rng.lognormal(3, 1, (n, 1)), (n, 4)),
+        np.c_[noise[:, :2], rng.integers(0, 2, (n, 5))],
+    ):
+        assert "replicates" not in codes(client.two_sample_test(x[::2], x[1::2]))
+
+
+def test_rows_before_and_after_show_their_shift(client):
+    rng = np.random.default_rng(2)
+    before = rng.normal(size=(500, 10))
+    after = before + np.eye(10)[0] + 0.1 * rng.normal(size=before.shape)
+    labels = np.repeat([0, 1], 500)
+    found = client.mutual_information(np.r_[before, after], labels=labels, permutations=99)
+    assert found.p_value <= 0.05
+
+
+def test_a_series_in_two_phases_differs_only_if_it_shifts(client):
+    rng = np.random.default_rng(3)
+    phase = np.repeat([0, 1], 500)
+    series = lfilter([0.19**0.5], [1, -0.9], rng.normal(size=(10, 1000, 2)), axis=1)
+
+    def rejections(shift):
+        tests = (
+            client.mutual_information(x + shift * phase[:, None], labels=phase, permutations=39)
+            for x in series
+        )
+        return sum(test.p_value <= 0.05 for test in tests)
+
+    assert rejections(0) <= 2
+    assert rejections(2) == 10
