@@ -142,6 +142,17 @@ bool RepeatsByChance(const Ties& ties, size_t repeated) {
   for (size_t j = 0; j < ties.columns.size(); ++j)
     others_agree *= j == finest ? 1 : TieChance(ties.columns[j]);
   if (others_agree > 0.999) return RepeatsCrowd(ties);
+  // Heaped values and small counts also stand alone, but agree in every column
+  // not much more often than independent columns would.
+  const auto n = static_cast<double>(ties.order.size());
+  double all_agree = 0;
+  for (size_t g = 0; g < ties.groups(); ++g) {
+    const auto size = static_cast<double>(ties.group(g).size());
+    all_agree += size * (size - 1) / (n * (n - 1));
+  }
+  if (others_agree < 0.05 &&
+      all_agree < 8 * others_agree * TieChance(ties.columns[finest]))
+    return true;
   const auto near_misses =
       static_cast<double>(ties.groups() - ties.columns[finest].size());
   return near_misses >= 3 &&

@@ -121,3 +121,14 @@ def test_travel_among_percentages_is_in_their_units(client):
     assert whole.time == pytest.approx(percent.time, rel=0.03)
     with pytest.raises(graphinfo.InvalidInput, match="must sum to 100"):
         client.eikonal(x=100 * x, sources=a)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_heaped_values_and_small_counts_are_no_copies(client, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.normal(120, 15, (300, 3))
+    heaped = np.where(rng.random((300, 1)) < 0.6, x.round(-1), x.round())
+    counts = np.log1p(rng.poisson(rng.lognormal(1.5, 1, (300, 1)), (300, 3)))
+    for table in heaped, counts:
+        found = client.mutual_information(table[:, :2], table[:, 2])
+        assert "copied_rows" not in [warning.code for warning in found.warnings]
