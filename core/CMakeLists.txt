@@ -52,9 +52,8 @@ graphinfo_folder(core/information
           rank_features.cc rank_scores.cc reference.cc renyi_divergence.cc
           replicates.cc
           residuals.cc sampling_error.cc separability.cc shuffles.cc
-          simulated_bias.cc straighten.cc supports.cc ties.cc two_sample.cc
-          unpaired_graphs.cc unround.cc
-          wiggles.cc
+          simulated_bias.cc straighten.cc supports.cc ties.cc twins.cc
+          two_sample.cc unpaired_graphs.cc unround.cc wiggles.cc
   PUBLIC core_spatial
   PRIVATE core_linalg core_models)
 

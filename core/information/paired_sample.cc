@@ -173,9 +173,12 @@ absl::StatusOr<Matrix<double>> PairedSample::Scores(
   const size_t d = columns_.size();
   const size_t measured = labels_ ? d - 1 : d;
   Matrix<double> scores(size(), d);
+  ASSIGN_OR_RETURN(
+      const auto breaks,
+      FindBreaks(std::span(columns_).first(measured), rows_, context));
   for (size_t j = 0; j < measured; ++j) {
     ASSIGN_OR_RETURN(const std::vector<double> of_level,
-                     RankScores(columns_[j], rows_, context));
+                     RankScores(columns_[j], breaks[j], rows_, context));
     RETURN_IF_ERROR(context.ParallelEach(size(), 2, [&](size_t i) {
       scores(i, j) = of_level[columns_[j].of_row[rows_[i]]];
     }));

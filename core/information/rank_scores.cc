@@ -1,8 +1,9 @@
 #include "core/information/rank_scores.h"
 
 #include <algorithm>
-#include <array>
+#include <unordered_map>
 
+#include "core/base/random.h"
 #include "core/base/special.h"
 
 namespace graphinfo {
@@ -25,9 +26,49 @@ bool IsBreak(std::span<const double> values, size_t level) {
   return 4 * narrower >= 3 * kNear;
 }
 
+size_t Passed(std::span<const size_t> breaks, size_t level) {
+  return std::ranges::upper_bound(breaks, level) - breaks.begin();
+}
+
 }  // namespace
 
+absl::StatusOr<std::vector<std::vector<size_t>>> FindBreaks(
+    std::span<const Levels> columns, std::span<const uint32_t> rows,
+    const Context& context) {
+  constexpr size_t kLeastCell = 20;
+  std::vector<std::vector<size_t>> breaks(columns.size());
+  RETURN_IF_ERROR(context.ParallelTry(columns.size(), [&](size_t j) {
+    std::vector<size_t>& own = breaks[j];
+    RETURN_IF_ERROR(
+        context.SerialEach(columns[j].size(), 16, [&](size_t level) {
+          if (own.size() <= kMaxBreaks && IsBreak(columns[j].values, level))
+            own.push_back(level);
+        }));
+    if (own.size() > kMaxBreaks) own.clear();
+    return absl::OkStatus();
+  }));
+  if (std::ranges::count_if(breaks,
+                            [](const auto& own) { return !own.empty(); }) < 2)
+    return breaks;
+  std::vector<uint64_t> cells(rows.size());
+  RETURN_IF_ERROR(
+      context.ParallelEach(rows.size(), 4 * columns.size(), [&](size_t i) {
+        for (size_t j = 0; j < columns.size(); ++j)
+          cells[i] =
+              Digest(cells[i], Passed(breaks[j], columns[j].of_row[rows[i]]));
+      }));
+  std::unordered_map<uint64_t, size_t> sizes;
+  for (const uint64_t cell : cells) ++sizes[cell];
+  size_t cramped = 0;
+  for (const auto& [cell, size] : sizes)
+    cramped += size < kLeastCell ? size : 0;
+  if (sizes.size() > kMaxBreaks && 2 * cramped > rows.size())
+    breaks.assign(columns.size(), {});
+  return breaks;
+}
+
 absl::StatusOr<std::vector<double>> RankScores(const Levels& levels,
+                                               std::span<const size_t> breaks,
                                                std::span<const uint32_t> rows,
                                                const Context& context) {
   std::vector<uint32_t> counts = levels.counts;
@@ -37,23 +78,17 @@ absl::StatusOr<std::vector<double>> RankScores(const Levels& levels,
         rows.size(), 1, [&](size_t i) { ++counts[levels.of_row[rows[i]]]; }));
   }
   std::vector<double> scores(levels.size());
-  std::vector<size_t> breaks;
   double below = 0;
-  RETURN_IF_ERROR(context.SerialEach(levels.size(), 16, [&](size_t level) {
+  RETURN_IF_ERROR(context.SerialEach(levels.size(), 2, [&](size_t level) {
     // A level that none of the rows has gets a score too, which is not used.
     scores[level] = counts[level] == 0 ? 0.5
                                        : (below + counts[level] / 2.0) /
                                              static_cast<double>(rows.size());
     below += counts[level];
-    if (breaks.size() <= kMaxBreaks && IsBreak(levels.values, level))
-      breaks.push_back(level);
   }));
-  if (breaks.size() > kMaxBreaks) breaks.clear();
   RETURN_IF_ERROR(context.ParallelEach(levels.size(), 8, [&](size_t level) {
-    const auto passed =
-        std::ranges::upper_bound(breaks, level) - breaks.begin();
     scores[level] = NormalQuantile(scores[level]) +
-                    kBreakWidth * static_cast<double>(passed);
+                    kBreakWidth * static_cast<double>(Passed(breaks, level));
   }));
   return scores;
 }

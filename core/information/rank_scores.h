@@ -10,10 +10,18 @@
 
 namespace graphinfo {
 
-// For each level, the normal quantile of its middle rank among `rows`. Ranks
-// would hide that a few groups of values stand well apart, so such gaps are
-// kept. Levels are at least 2 / rows.size() apart.
+// Ranks would hide that a few groups of values stand well apart. For each
+// column, these are the levels that have such a gap below them. There are none
+// if they would cut the table into small cells, as a factorial design's do,
+// since every ball would then reach across one.
+absl::StatusOr<std::vector<std::vector<size_t>>> FindBreaks(
+    std::span<const Levels> columns, std::span<const uint32_t> rows,
+    const Context& context);
+
+// For each level, the normal quantile of its middle rank among `rows`, with a
+// gap at each break. Levels are at least 2 / rows.size() apart.
 absl::StatusOr<std::vector<double>> RankScores(const Levels& levels,
+                                               std::span<const size_t> breaks,
                                                std::span<const uint32_t> rows,
                                                const Context& context);
 

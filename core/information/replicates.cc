@@ -8,6 +8,7 @@
 #include "core/base/order.h"
 #include "core/base/quantile.h"
 #include "core/base/random.h"
+#include "core/information/twins.h"
 #include "core/spatial/neighbors.h"
 
 namespace graphinfo {
@@ -65,6 +66,7 @@ struct Scale {
   double dimension = 0;  // Among the subjects.
   double radius = 0;     // Of a usual subject; 0 if there are no replicates.
   int others = 0;        // Its rows, less one.
+  bool even = false;     // Whether most subjects have that many.
 };
 
 absl::StatusOr<Scale> ScaleOf(const Points& ranks, const Context& context) {
@@ -91,39 +93,66 @@ absl::StatusOr<Scale> ScaleOf(const Points& ranks, const Context& context) {
     others.push_back(jump.after);
   }
   if (3 * radii.size() <= probes.size()) return scale;
-  return Scale{scale.dimension, Quantile(radii, 0.5), Quantile(others, 0.5)};
+  scale.radius = Quantile(radii, 0.5);
+  scale.others = Quantile(others, 0.5);
+  scale.even =
+      2 * std::ranges::count(others, scale.others) > std::ssize(others);
+  return scale;
 }
 
-// In random order, each row is kept unless one near it was.
-absl::StatusOr<std::vector<bool>> OneOfEach(const Points& ranks,
-                                            const Scale& scale, uint64_t seed,
-                                            const Context& context) {
+// The row that stands for each. In random order, a row leads itself unless one
+// near it does.
+absl::StatusOr<std::vector<uint32_t>> Leaders(const Points& ranks,
+                                              const Scale& scale, uint64_t seed,
+                                              const Context& context) {
   ASSIGN_OR_RETURN(const Neighbors near,
                    NearestNeighbors(ranks, {kMostReplicates}, context));
   ASSIGN_OR_RETURN(const std::vector<uint32_t> order,
                    RandomOrder(ranks.size(), {seed, "replicates"}, context));
-  std::vector<bool> kept(ranks.size());
+  std::vector<uint32_t> leaders(ranks.size(), ~0U);
   RETURN_IF_ERROR(context.SerialEach(order.size(), 256, [&](size_t at) {
     const uint32_t i = order[at];
     const Jump own = Jump::Of(near.distances.row(i), scale.dimension);
     const double radius =
         std::max(scale.radius, own.height > 1.5 * kJump ? own.radius : 0);
-    kept[i] = true;
-    for (int j = 0; j < kMostReplicates; ++j) {
+    leaders[i] = i;
+    for (int j = 0; j < kMostReplicates && leaders[i] == i; ++j) {
+      const uint32_t other = near.rows(i, j);
       // A stray replicate is further off, but still nearest to its own.
       const double reach =
           std::max(radius, j < scale.others ? 1.4 * scale.radius : 0);
-      if (near.distances(i, j) < reach && kept[near.rows(i, j)])
-        kept[i] = false;
+      if (near.distances(i, j) < reach && leaders[other] == other)
+        leaders[i] = other;
     }
   }));
-  return kept;
+  return leaders;
+}
+
+// Whether a row has its leader's class much more or much less often than by
+// chance. If not, the groups do no harm.
+bool ClassesFollowLeaders(const Ties& ties, std::span<const uint32_t> leaders,
+                          std::span<const uint32_t> classes) {
+  const auto class_of = [&](size_t g) { return classes[ties.group(g)[0]]; };
+  std::vector<double> shares(std::ranges::max(classes) + 1);
+  for (const uint32_t own : classes)
+    shares[own] += 1 / static_cast<double>(classes.size());
+  double followers = 0;
+  double alike = 0;
+  double chance = 0;
+  for (size_t g = 0; g < leaders.size(); ++g) {
+    if (leaders[g] == g) continue;
+    ++followers;
+    alike += class_of(g) == class_of(leaders[g]) ? 1 : 0;
+    chance += shares[class_of(g)];
+  }
+  return alike > std::lerp(chance, followers, 0.25) || alike < 0.75 * chance;
 }
 
 }  // namespace
 
 absl::Status DropReplicates(Ties& ties, std::span<const uint32_t> classes,
                             uint64_t seed, Context& context) {
+  RETURN_IF_ERROR(DropTwins(ties, classes, seed, context));
   const size_t n = ties.order.size();
   // Many equal rows are copies, or a discrete law.
   if (ties.groups() < 3 * kLeastSubjects || 10 * ties.groups() < 9 * n)
@@ -131,39 +160,36 @@ absl::Status DropReplicates(Ties& ties, std::span<const uint32_t> classes,
   ASSIGN_OR_RETURN(const Matrix<double> ranks, FineRanks(ties, context));
   if (ranks.rows() == 0) return absl::OkStatus();
   ASSIGN_OR_RETURN(const Scale scale, ScaleOf(ranks, context));
-  if (scale.radius == 0) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const std::vector<bool> kept,
-                   OneOfEach(ranks, scale, seed, context));
-
-  const size_t subjects = std::ranges::count(kept, true);
-  std::vector<size_t> sizes(classes.empty() ? 0
-                                            : std::ranges::max(classes) + 1);
-  // With few clusters to a class, they are what it looks like.
-  if (subjects < std::max(kLeastSubjects, 5 * sizes.size()))
+  // Large groups of chance sizes are drawn from a mixture.
+  if (scale.radius == 0 || (classes.empty() && scale.others > 5 && !scale.even))
     return absl::OkStatus();
-  for (size_t g = 0; g < kept.size() && !classes.empty(); ++g) {
-    for (const uint32_t row : ties.group(g))
-      sizes[classes[row]] += kept[g] ? 1 : 0;
+  ASSIGN_OR_RETURN(const std::vector<uint32_t> leaders,
+                   Leaders(ranks, scale, seed, context));
+  std::vector<bool> kept(ties.columns[0].of_row.size());
+  size_t subjects = 0;
+  for (size_t g = 0; g < leaders.size(); ++g) {
+    subjects += leaders[g] == g ? 1 : 0;
+    for (const uint32_t row : ties.group(g)) kept[row] = leaders[g] == g;
   }
-  const auto is_rare = [&](uint32_t row) {
-    return !classes.empty() && sizes[classes[row]] < 2;
-  };
-  std::vector<uint32_t> rows;
-  std::vector<uint32_t> starts = {0};
-  for (size_t g = 0; g < kept.size(); ++g) {
-    if (!kept[g] && std::ranges::none_of(ties.group(g), is_rare)) continue;
-    rows.append_range(ties.group(g));
-    starts.push_back(rows.size());
+  if (subjects < kLeastSubjects) return absl::OkStatus();
+  if (!classes.empty()) {
+    std::vector<size_t> sizes(std::ranges::max(classes) + 1);
+    // With few groups to a class, they are what it looks like.
+    if (subjects < 5 * sizes.size() ||
+        !ClassesFollowLeaders(ties, leaders, classes))
+      return absl::OkStatus();
+    for (const uint32_t row : ties.order)
+      sizes[classes[row]] += kept[row] ? 1 : 0;
+    for (const uint32_t row : ties.order)
+      kept[row] = kept[row] || sizes[classes[row]] < 2;
   }
-  ties.starts = std::move(starts);
-  ties.order = Buffer<uint32_t>(rows.size());
-  std::ranges::copy(rows, ties.order.begin());
+  ties.Keep(kept);
   context.Warn(
       "replicates",
       absl::StrCat("the ", n,
                    " rows come in tight groups, as replicates of about ",
                    subjects,
-                   " subjects would, so one row of each group was used; their "
+                   " subjects would, so each group counts as one row; their "
                    "means, or a paired test, would tell more"));
   return absl::OkStatus();
 }

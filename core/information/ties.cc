@@ -49,6 +49,20 @@ Labels Ties::Classes() const {
   return labels;
 }
 
+void Ties::Keep(const std::vector<bool>& rows) {
+  std::vector<uint32_t> kept;
+  std::vector<uint32_t> ends = {0};
+  for (size_t g = 0; g < groups(); ++g) {
+    for (const uint32_t row : group(g)) {
+      if (rows[row]) kept.push_back(row);
+    }
+    if (kept.size() > ends.back()) ends.push_back(kept.size());
+  }
+  starts = std::move(ends);
+  order = Buffer<uint32_t>(kept.size());
+  std::ranges::copy(kept, order.begin());
+}
+
 absl::StatusOr<Ties> FindTies(const Points& x, const Context& context) {
   ASSIGN_OR_RETURN(std::vector<Levels> columns, FindAllLevels(x, context));
   return GroupRows(std::move(columns), context);

@@ -32,6 +32,8 @@ struct Ties {
 
   // The group of each row.
   Labels Classes() const;
+  // Takes the other rows out of the groups. The columns stay whole.
+  void Keep(const std::vector<bool>& rows);
 
   std::vector<Levels> columns;
   Buffer<uint32_t> order;

@@ -10,28 +10,26 @@
 
 namespace graphinfo {
 
-bool IsOnSimplex(const double* row, size_t bins, double total) {
-  // In many bins the errors of rounding mostly cancel.
-  const double slack = 0.0051 * std::min<double>(bins, 3 * std::sqrt(bins));
+bool IsOnSimplex(const double* row, size_t bins, double total, double slack) {
   return *std::min_element(row, row + bins) >= -1e-9 * total &&
-         std::abs(std::accumulate(row, row + bins, 0.0) / total - 1) <= slack;
+         std::abs(std::accumulate(row, row + bins, 0.0) / total - 1) <=
+             std::max(slack,
+                      0.0051 * static_cast<double>(std::min<size_t>(bins, 6)));
 }
 
 std::optional<double> CommonTotal(const Points& x) {
   const size_t d = x.dimensions();
-  const auto all_sum_to = [&](double sum) {
-    return std::ranges::all_of(
-        std::views::iota(size_t{0}, x.size()),
-        [&](size_t i) { return IsOnSimplex(x.row(i), d, sum); });
-  };
   if (d < 2) return std::nullopt;
-  if (all_sum_to(1)) return 1;
-  if (x.size() < 10) return std::nullopt;
+  if (std::ranges::all_of(std::views::iota(size_t{0}, x.size()), [&](size_t i) {
+        return IsOnSimplex(x.row(i), d, 1);
+      }))
+    return 1;
+  if (x.size() < 10 || *std::min_element(x.row(0), x.row(x.size())) < -1e-9)
+    return std::nullopt;
   std::vector<double> sums(x.size());
   for (size_t i = 0; i < x.size(); ++i)
     sums[i] = std::accumulate(x.row(i), x.row(i + 1), 0.0);
   const double total = Quantile(sums, 0.5);
-  if (!(total > 0) || !all_sum_to(total)) return std::nullopt;
   // Columns far from 0 have much the same sum too, but move no more than it.
   double moved = 0;
   double off = 0;
@@ -39,7 +37,9 @@ std::optional<double> CommonTotal(const Points& x) {
     for (size_t j = 0; j < d; ++j) moved += std::abs(x(i, j) - x(0, j));
     off += std::abs(sums[i] - total);
   }
-  if (10 * std::sqrt(d) * off < moved) return total;
+  if (10 * std::sqrt(d) * off < moved &&
+      40 * off < total * static_cast<double>(x.size()))
+    return total;
   return std::nullopt;
 }
 

@@ -14,8 +14,10 @@ namespace graphinfo {
 // A histogram: up to six shares that sum to 1.
 using Shares = std::array<double, kMaxGridDimensions + 1>;
 
-// Allowing for shares that were written with a few digits.
-bool IsOnSimplex(const double* row, size_t bins, double total);
+// Allowing for shares that were written with a few digits, or `slack` as a
+// share.
+bool IsOnSimplex(const double* row, size_t bins, double total,
+                 double slack = 0);
 // What each row sums to, if the rows are shares of a whole, such as 1 or 100.
 std::optional<double> CommonTotal(const Points& x);
 

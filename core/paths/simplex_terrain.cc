@@ -88,7 +88,8 @@ class Simplex : public Terrain {
   size_t width() const override { return chart_.bins(); }
 
   absl::StatusOr<Place> Locate(const double* point) const override {
-    if (!IsOnSimplex(point, width(), total_)) return Invalid(Outside());
+    if (!IsOnSimplex(point, width(), total_, slack()))
+      return Invalid(Outside());
     const Place place = PlaceOf(point);
     if (speed_[solver_grid_.NearestCell(place)] == 0)
       return Invalid("is inside an obstacle, or within a cell of one");
@@ -110,6 +111,8 @@ class Simplex : public Terrain {
   }
 
  private:
+  // Whole numbers, such as the hours of a day, are rounded coarsely.
+  double slack() const { return std::abs(total_ - 1) < 0.1 ? 0 : 0.1; }
   std::string Outside() const {
     return absl::StrCat(
         "is outside the simplex: its shares must not be negative, and must sum "
@@ -148,7 +151,7 @@ class Simplex : public Terrain {
       return Invalid("bandwidth: on the simplex it is one value");
     Matrix<double> points(x.size(), width() - 1);
     for (size_t i = 0; i < x.size(); ++i) {
-      if (!IsOnSimplex(x.row(i), width(), total_))
+      if (!IsOnSimplex(x.row(i), width(), total_, slack()))
         return Invalid("x: row ", i, " (counting from 0) ", Outside());
       std::copy_n(chart_.PointOf(x.row(i)).begin(), width() - 1, points.row(i));
     }

@@ -269,6 +269,13 @@ absl::StatusOr<Matrix<float>> PredictGraphs(
   ASSIGN_OR_RETURN(std::vector<Molecule> molecules,
                    MoleculesOf(graphs, model, context));
   ASSIGN_OR_RETURN(const double unknown, LookUp(model, molecules, context));
+  if (std::abs(model.strength_shift * model.strength_scale) > 1 &&
+      std::ranges::none_of(graphs, [](const LabelledGraph& own) {
+        return own.graph.weighted();
+      }))
+    context.Warn("no_weights",
+                 "graphs: have no edge weights, but the model learned from "
+                 "weights unlike 1");
   if (unknown > 0.5)
     context.Warn("unknown_nodes",
                  "graphs: most nodes are of kinds not seen in training; "

@@ -1,10 +1,13 @@
 #include <cmath>
+#include <tuple>
 
+#include "absl/strings/numbers.h"
 #include "core/base/columns.h"
 #include "core/information/mutual_information.h"
 #include "core/information/rank_features.h"
 #include "graphinfo/v1/dependence.pb.h"
 #include "server/methods/estimates.h"
+#include "server/methods/labels.h"
 #include "server/methods/memory.h"
 #include "server/methods/method.h"
 
@@ -14,13 +17,14 @@ namespace {
 // Both methods take the same fields.
 struct Question {
   Target target() const {
-    return y ? Target{*y} : Target{Points(classes, "labels"), true};
+    return y ? Target{*y} : Target{Points(classes, "labels"), !amounts};
   }
 
   Points x;
   Points given;
   std::optional<Points> y = {};
   Matrix<double> classes = {};
+  bool amounts = false;  // Whether `classes` holds those instead.
   DependenceOptions options = {};
 };
 
@@ -74,6 +78,19 @@ absl::StatusOr<Question> ReadQuestion(const Request& request, Call& call) {
     ASSIGN_OR_RETURN(const Labels labels,
                      call.ReadLabels("labels", request.labels()));
     question.classes = labels.AsColumn();
+    // As classes, near values would have nothing in common.
+    question.amounts =
+        labels.classes > 20 && KindOf(labels) != LabelKind::kClasses &&
+        request.estimator() <= v1::MUTUAL_INFORMATION_ESTIMATOR_AUTO;
+    if (question.amounts) {
+      for (double& value : question.classes.values())
+        std::ignore =
+            absl::SimpleAtod(labels.names[static_cast<size_t>(value)], &value);
+      call.context().Warn(
+          "amounts",
+          "labels: its numbers look like amounts, and were read as y; if they "
+          "are classes, put a letter before each");
+    }
   }
   if (request.has_given()) {
     ASSIGN_OR_RETURN(question.given, call.ReadPoints("given", request.given()));

@@ -97,3 +97,41 @@ def test_a_series_in_two_phases_differs_only_if_it_shifts(client):
 
     assert rejections(0) <= 2
     assert rejections(2) == 10
+
+
+@pytest.mark.parametrize("shift", [0.2, 0.4, 0.7])
+def test_a_sample_differs_from_its_shifted_self(client, shift):
+    x = np.random.default_rng(4).normal(size=(1000, 10))
+    found = client.divergence(x, x + shift, kind="kl")
+    assert found.value == pytest.approx(10 * shift**2 / 2, rel=0.2, abs=0.15)
+    assert "paired_rows" in codes(found)
+    assert client.two_sample_test(x, x + shift).p_value < 0.01
+
+
+def test_a_partly_changed_copy_differs_by_that_part(client):
+    x = np.random.default_rng(5).normal(size=(2000, 3))
+    y = x + 50 * (np.arange(2000) % 4 == 0)[:, None]
+    # 1 - integral of 2 f g / (f + g), where g = 3 f / 4 on the support of f.
+    assert client.divergence(x, y).value == pytest.approx(1 / 7, abs=0.04)
+
+
+@pytest.mark.parametrize("n", [30, 200, 3000])
+def test_samples_that_are_sorted_alike_are_no_pairs(client, n):
+    x, y = np.random.default_rng(n).multivariate_normal([0, 0], [[1, 0.9], [0.9, 1]], (2, n))
+    found = client.two_sample_test(x[np.argsort(x[:, 0])], y[np.argsort(y[:, 0])])
+    assert found.p_value == client.two_sample_test(x, y).p_value
+
+
+def test_draws_from_a_fine_mixture_are_no_replicates(client):
+    rng = np.random.default_rng(6)
+    x = 20 * rng.normal(size=(50, 4))[rng.integers(0, 50, 500)] + 0.3 * rng.normal(size=(500, 4))
+    assert "replicates" not in codes(client.entropy(x))
+    assert "replicates" not in codes(client.two_sample_test(x[:250], x[250:]))
+
+
+def test_a_factorial_design_with_measured_settings_shows_its_effect(client):
+    rng = np.random.default_rng(7)
+    x = rng.permutation(np.repeat(list(np.ndindex(4, 4, 4)), 3, axis=0)) * 1.0
+    y = x[:, 0] + 0.5 * rng.normal(size=len(x))
+    x += 0.02 * rng.normal(size=x.shape)
+    assert client.mutual_information(x, y, permutations=99).p_value == 0.01

@@ -132,3 +132,18 @@ def test_heaped_values_and_small_counts_are_no_copies(client, seed):
     for table in heaped, counts:
         found = client.mutual_information(table[:, :2], table[:, 2])
         assert "copied_rows" not in [warning.code for warning in found.warnings]
+
+
+def test_ages_given_as_labels_keep_their_information(client):
+    rng = np.random.default_rng(3)
+    x = rng.normal(size=(600, 8))
+    age = (45 + 12 * x[:, 0] + 5 * rng.normal(size=600)).round()
+    found = client.mutual_information(x, labels=age)
+    assert found.value == pytest.approx(np.log(13 / 5), abs=0.15)
+
+
+def test_whole_hours_of_a_day_are_shares(client):
+    hours = 24 * np.random.default_rng(4).dirichlet([4, 4, 4], 2000)
+    ends = {"sources": [12, 6, 6], "targets": [6, 6, 12]}
+    exact, whole = (client.eikonal(x=x, **ends).time for x in (hours, hours.round()))
+    assert whole == pytest.approx(exact, rel=0.05)

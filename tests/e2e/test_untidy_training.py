@@ -181,6 +181,8 @@ def test_graphs_are_told_apart_by_the_size_of_their_weights(client):
     assert np.array_equal(client.predict(trained.model, graphs=graphs(1)).predictions, labels)
     with pytest.raises(graphinfo.InvalidInput, match="same unit"):
         client.predict(trained.model, graphs=graphs(1000))
+    bare = client.predict(trained.model, graphs=[nx.path_graph(12)])
+    assert "no_weights" in [w.code for w in bare.warnings]
 
 
 def test_amounts_are_not_taken_for_classes(client):
