@@ -39,7 +39,7 @@ BlockCounts BlockCounts::Merged(std::span<const uint32_t> into,
                                 size_t count) const {
   BlockCounts merged{std::vector<double>(count),
                      std::vector<double>(count * count),
-                     std::vector<double>(count * count), entropy};
+                     std::vector<double>(count * count), entropy, prior};
   for (size_t k = 0; k < blocks(); ++k) {
     merged.sizes[into[k]] += sizes[k];
     for (size_t l = 0; l < blocks(); ++l) {
@@ -110,14 +110,67 @@ BlockCounts BlockData::Count(const Assignments& assignments,
   return counts;
 }
 
+double BlockData::PriorOf(const BlockCounts& counts, size_t k, size_t l) const {
+  if (counts.prior)
+    return k == l ? counts.prior->within : counts.prior->between;
+  return law_ == EdgeLaw::kBernoulli ? 1 : prior_rate_;
+}
+
+// The evidence of Poisson cells peaks where b is their pairs over their edges,
+// each cell weighted by 1 / (b + pairs). So, nearly, does that of Bernoulli
+// cells, with half of the edges taken off the pairs.
+double BlockData::FitPrior(const BlockCounts& counts, bool within) const {
+  constexpr int kRounds = 4;
+  const bool binary = law_ == EdgeLaw::kBernoulli;
+  const double once = within && !directed() ? 0.5 : 1;
+  const size_t blocks = counts.blocks();
+  // Cells without any edge would send b to infinity.
+  const double most = static_cast<double>(size() * size());
+  double b = most;
+  for (int round = 0; round < kRounds; ++round) {
+    double all_pairs = 1e-12 / b;
+    double all_edges = 1e-12 / b;
+    for (size_t k = 0; k < blocks; ++k) {
+      for (size_t l = directed() ? 0 : k; l < blocks; ++l) {
+        if ((k == l) != within) continue;
+        const double edges = once * counts.edges[k * blocks + l];
+        const double pairs = std::max(
+            once * counts.pairs[k * blocks + l] - (binary ? edges / 2 : 0),
+            0.0);
+        const double weight = 1 / (b + pairs);
+        all_pairs += weight * pairs;
+        all_edges += weight * edges;
+      }
+    }
+    b = std::clamp(all_pairs / all_edges, binary ? 1.0 : 0.0, most);
+  }
+  return b;
+}
+
+double BlockData::ChoosePrior(BlockCounts& counts, double bound) const {
+  const auto consider = [&](std::optional<FittedPrior> prior) {
+    std::swap(counts.prior, prior);
+    const double own = Bound(counts);
+    if (own > bound) {
+      bound = own;
+    } else {
+      counts.prior = prior;
+    }
+  };
+  if (counts.prior) consider(std::nullopt);
+  consider(FittedPrior{FitPrior(counts, true), FitPrior(counts, false)});
+  return bound;
+}
+
 BlockData::Cell BlockData::Posterior(const BlockCounts& counts, size_t k,
                                      size_t l) const {
   const double once = k == l && !directed() ? 0.5 : 1;
   const double edges = once * counts.edges[k * counts.blocks() + l];
   const double pairs = once * counts.pairs[k * counts.blocks() + l];
-  return {1 + edges, law_ == EdgeLaw::kBernoulli
-                         ? 1 + std::max(pairs - edges, 0.0)
-                         : prior_rate_ + std::max(pairs, 0.0)};
+  return {
+      1 + edges,
+      PriorOf(counts, k, l) +
+          std::max(law_ == EdgeLaw::kBernoulli ? pairs - edges : pairs, 0.0)};
 }
 
 double BlockData::Mean(Cell cell) const {
@@ -127,13 +180,17 @@ double BlockData::Mean(Cell cell) const {
 
 double BlockData::Bound(const BlockCounts& counts) const {
   double bound = constant_ + counts.entropy + SharesEvidence(counts.sizes);
+  const auto blocks = static_cast<double>(counts.blocks());
+  const double between = blocks * (blocks - 1) / (directed() ? 1 : 2);
+  bound += blocks * std::log(PriorOf(counts, 0, 0)) +
+           between * std::log(PriorOf(counts, 0, 1));
+  if (counts.prior) bound -= FittedPrior::kPrice;
   for (size_t k = 0; k < counts.blocks(); ++k) {
     for (size_t l = directed() ? 0 : k; l < counts.blocks(); ++l) {
       const auto [first, second] = Posterior(counts, k, l);
       bound += law_ == EdgeLaw::kBernoulli
                    ? LogBeta(first, second)
-                   : LogGamma(first) - first * std::log(second) +
-                         std::log(prior_rate_);
+                   : LogGamma(first) - first * std::log(second);
     }
   }
   return bound;

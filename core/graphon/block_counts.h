@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,6 +20,18 @@ enum class EdgeLaw {
   kDegreeCorrected,
 };
 
+// Priors on g fitted to the graph: Beta(1, b), or exponential of rate b, with
+// one b within blocks and one between them. Under the fixed priors above, each
+// of the K^2 / 2 pairs of blocks costs the log of its size even if it has no
+// edge, which merges blocks past about sqrt(n) of them (Peixoto 2014).
+struct FittedPrior {
+  // What a bound pays, in nats, for the choice of the two numbers.
+  static constexpr double kPrice = 10;
+
+  double within;
+  double between;
+};
+
 // What a fit needs to know of the blocks. Tables sum over ordered pairs of
 // nodes, so an undirected edge counts twice.
 struct BlockCounts {
@@ -30,6 +43,7 @@ struct BlockCounts {
   std::vector<double> edges;  // Row by row.
   std::vector<double> pairs;  // Each weighted by t_i t_j.
   double entropy = 0;         // Of the nodes' memberships.
+  std::optional<FittedPrior> prior = {};
 };
 
 // A graph without loops, as a block model sees it. The shares of the blocks are
@@ -62,6 +76,9 @@ class BlockData {
   double Mean(Cell cell) const;
   // The variational bound on the log evidence (Latouche, Birmele and Ambroise).
   double Bound(const BlockCounts& counts) const;
+  // Gives the counts a newly fitted prior, or the fixed one, if that raises
+  // their `bound`. Returns the bound that they then have.
+  double ChoosePrior(BlockCounts& counts, double bound) const;
 
   // Rows that are alike for the nodes of one block, most telling columns first.
   // A directed graph has two columns for each of the `dimensions`.
@@ -69,6 +86,9 @@ class BlockData {
                                        const Context& context) const;
 
  private:
+  double PriorOf(const BlockCounts& counts, size_t k, size_t l) const;
+  double FitPrior(const BlockCounts& counts, bool within) const;
+
   std::vector<Side> sides_;
   EdgeLaw law_ = EdgeLaw::kBernoulli;
   double prior_rate_ = 1;

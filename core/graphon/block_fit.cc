@@ -30,7 +30,7 @@ BlockFit::BlockFit(const BlockData& data, Assignments start, size_t blocks)
           Matrix<double>::Zeros(data.size(), BlockSweep::WidthFor(blocks))),
       totals_(
           Matrix<double>::Zeros(data.sides().size(), memberships_.columns())),
-      history_{data.Bound(counts_)} {
+      history_{data.ChoosePrior(counts_, data.Bound(counts_))} {
   for (size_t i = 0; i < data.size(); ++i) {
     memberships_(i, assignments_[i]) = 1;
     for (size_t s = 0; s < totals_.rows(); ++s)
@@ -109,8 +109,9 @@ absl::Status BlockFit::Improve(int sweeps, double tolerance, double goal,
       break;
     RETURN_IF_ERROR(Sweep(context));
   }
-  if (history_.size() > before)
-    assignments_ = Likeliest(memberships_, blocks());
+  if (history_.size() == before) return absl::OkStatus();
+  assignments_ = Likeliest(memberships_, blocks());
+  history_.back() = data_->ChoosePrior(counts_, bound());
   return absl::OkStatus();
 }
 

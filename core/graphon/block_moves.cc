@@ -72,8 +72,9 @@ Assignments Mapped(Assignments assignments, const Assignments& into) {
 
 std::vector<Assignments> Splits(const BlockData& data,
                                 const Matrix<double>& embedding,
-                                const Assignments& assignments, size_t blocks,
-                                size_t count) {
+                                const BlockFit& fit, size_t count) {
+  const Assignments& assignments = fit.assignments();
+  const size_t blocks = fit.blocks();
   const Matrix<double> edges = EdgesToBlocks(data, assignments, blocks);
   const size_t columns =
       std::min(embedding.columns(), data.sides().size() * (blocks + 1));
@@ -82,7 +83,8 @@ std::vector<Assignments> Splits(const BlockData& data,
       SplitAll(edges, edges.columns(), assignments, blocks)};
   std::vector<Move> moves;
   for (uint32_t way = 0; way < halves.size(); ++way) {
-    const BlockCounts counts = data.Count(halves[way], 2 * blocks);
+    BlockCounts counts = data.Count(halves[way], 2 * blocks);
+    counts.prior = fit.counts().prior;
     for (uint32_t k = 0; k < blocks; ++k) {
       if (counts.sizes[2 * k] * counts.sizes[2 * k + 1] == 0) continue;
       moves.emplace_back(
@@ -97,10 +99,12 @@ std::vector<Assignments> Splits(const BlockData& data,
   return starts;
 }
 
-std::vector<Assignments> Merges(const BlockData& data,
-                                const Assignments& assignments, size_t blocks,
+std::vector<Assignments> Merges(const BlockData& data, const BlockFit& fit,
                                 size_t count) {
-  const BlockCounts counts = data.Count(assignments, blocks);
+  const Assignments& assignments = fit.assignments();
+  const size_t blocks = fit.blocks();
+  BlockCounts counts = data.Count(assignments, blocks);
+  counts.prior = fit.counts().prior;
   // Bounds for all the pairs would cost K^4, so each block tries the one whose
   // rates are most like its own.
   std::vector<double> roots;

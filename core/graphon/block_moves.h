@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/graphon/block_counts.h"
+#include "core/graphon/block_fit.h"
 
 // Starts with one block more or fewer than a fit has, the most promising first.
 
@@ -13,11 +13,9 @@ namespace graphinfo {
 // their edges to the blocks.
 std::vector<Assignments> Splits(const BlockData& data,
                                 const Matrix<double>& embedding,
-                                const Assignments& assignments, size_t blocks,
-                                size_t count);
+                                const BlockFit& fit, size_t count);
 
-std::vector<Assignments> Merges(const BlockData& data,
-                                const Assignments& assignments, size_t blocks,
+std::vector<Assignments> Merges(const BlockData& data, const BlockFit& fit,
                                 size_t count);
 
 }  // namespace graphinfo

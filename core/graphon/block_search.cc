@@ -51,6 +51,10 @@ class Search {
   }
 
   absl::Status Extend(size_t most) {
+    // Sweeps and moves cost more as the search goes on to more blocks.
+    if (tried() > 0)
+      effort_ = Effort((data_.arcs() + data_.size()) * most * most /
+                       BlockOptions::kFirstTried / BlockOptions::kFirstTried);
     if (embedding_.columns() < data_.sides().size() * most) {
       ASSIGN_OR_RETURN(embedding_, data_.Embed(most, context_));
     }
@@ -91,10 +95,8 @@ class Search {
           context_.ParallelFor(tasks.size(), 1, [&](size_t t, size_t) {
             const BlockFit& fit = fits_[tasks[t] / 2];
             moves[t] = tasks[t] % 2 == 0
-                           ? Splits(data_, embedding_, fit.assignments(),
-                                    fit.blocks(), effort_.moves)
-                           : Merges(data_, fit.assignments(), fit.blocks(),
-                                    effort_.moves);
+                           ? Splits(data_, embedding_, fit, effort_.moves)
+                           : Merges(data_, fit, effort_.moves);
           }));
       std::vector<Start> starts;
       for (size_t t = 0; t < tasks.size(); ++t) {
