@@ -4,12 +4,14 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 #include "core/base/columns.h"
 #include "core/base/random.h"
 
 #include "core/information/broken_lines.h"
+#include "core/information/jumps.h"
 #include "core/linalg/dense.h"
 
 namespace graphinfo {
@@ -80,23 +82,113 @@ class Basis {
   size_t size_;
 };
 
-absl::StatusOr<Matrix<double>> Fitted(const Points& given,
-                                      const Points& targets, uint64_t seed,
-                                      const Context& context,
-                                      size_t rows_per_term = kRowsPerTerm) {
+// Least squares on the first rows of `given`, which must outlive it.
+class Smoother {
+ public:
+  Smoother(const Points& given, uint64_t seed,
+           size_t rows_per_term = kRowsPerTerm)
+      : given_(given),
+        basis_(given.First(kFittingRows), rows_per_term, seed),
+        terms_(basis_.At(given.First(kFittingRows))),
+        squares_(CrossProduct(terms_, terms_)) {}
+
+  size_t size() const { return basis_.size(); }
+
+  // For as many rows as `targets` has, which are at least those fitted.
+  absl::StatusOr<Matrix<double>> Fitted(const Points& targets,
+                                        const Context& context) const {
+    const Matrix<double> weights = SolveNormalEquations(
+        squares_, CrossProduct(terms_, targets.First(kFittingRows)));
+    Matrix<double> fitted(targets.size(), targets.dimensions());
+    RETURN_IF_ERROR(context.ParallelFor(
+        targets.size(), Context::RowGrain(size()),
+        [&](size_t begin, size_t end) {
+          const Matrix<double> part =
+              end <= terms_.rows()
+                  ? Product(Points(terms_).Rows(begin, end), weights)
+                  : Product(basis_.At(given_.Rows(begin, end)), weights);
+          std::ranges::copy(part.values(), fitted.row(begin));
+        }));
+    return fitted;
+  }
+
+ private:
+  Points given_;
+  Basis basis_;
+  Matrix<double> terms_;
+  Matrix<double> squares_;
+};
+
+// What a fit leaves of one column.
+struct Remainder {
+  Remainder(const Points& target, Matrix<double> fit, size_t terms)
+      : values(std::move(fit)),
+        freedom(static_cast<double>(std::min(target.size(), kFittingRows)) -
+                static_cast<double>(terms)) {
+    for (size_t i = 0; i < target.size(); ++i) {
+      values(i, 0) = target(i, 0) - values(i, 0);
+      if (i < kFittingRows) error += values(i, 0) * values(i, 0);
+    }
+  }
+
+  double variance() const { return error / freedom; }
+
+  Matrix<double> values;
+  double freedom;
+  double error = 0;  // Squared, over the rows fitted.
+};
+
+// A curve in the fit sharpens it where the truth steps or levels off.
+absl::StatusOr<Remainder> LessCurve(const Points& given, const Points& target,
+                                    Matrix<double> fit, size_t terms,
+                                    uint64_t seed, const Context& context) {
+  if (given.dimensions() == 1) return Remainder(target, std::move(fit), terms);
+  const Smoother curve(fit, seed);
+  ASSIGN_OR_RETURN(Matrix<double> sharper, curve.Fitted(target, context));
+  return Remainder(target, std::move(sharper), terms + curve.size());
+}
+
+// Whether the smooth fit beats a plane by more than chance, as it does wherever
+// there is a jump to look for.
+bool Bends(const Points& given, const Points& target, const Remainder& smooth) {
   const Points rows = given.First(kFittingRows);
-  const Basis basis(rows, rows_per_term, seed);
-  const Matrix<double> weights =
-      LeastSquares(basis.At(rows), targets.First(kFittingRows));
-  Matrix<double> fitted(targets.size(), targets.dimensions());
+  Matrix<double> terms(rows.size(), 1 + rows.dimensions());
+  for (size_t i = 0; i < rows.size(); ++i) {
+    terms(i, 0) = 1;
+    std::copy_n(rows.row(i), rows.dimensions(), terms.row(i) + 1);
+  }
+  const Points own = target.First(kFittingRows);
+  const Remainder flat(own, Product(terms, LeastSquares(terms, own)),
+                       terms.columns());
+  const double extra = flat.freedom - smooth.freedom;
+  return flat.error - smooth.error >
+         (extra + 2.5 * std::sqrt(2 * extra)) * smooth.variance();
+}
+
+// Takes the target's jumps off first, if that leaves clearly less than `plain`.
+absl::StatusOr<Remainder> LessJumps(const Points& given, const Points& target,
+                                    const Smoother& smoother, Remainder plain,
+                                    uint64_t seed, const Context& context) {
+  if (!Bends(given, target, plain)) return plain;
+  ASSIGN_OR_RETURN(const Jumps jumps,
+                   Jumps::Fit(given.First(kFittingRows),
+                              target.First(kFittingRows), seed, context));
+  if (jumps.parameters() == 0) return plain;
+  Matrix<double> level(target.size(), 1);
   RETURN_IF_ERROR(context.ParallelFor(
-      given.size(), Context::RowGrain(basis.size()),
+      given.size(), Context::RowGrain(smoother.size()),
       [&](size_t begin, size_t end) {
-        const Matrix<double> part =
-            Product(basis.At(given.Rows(begin, end)), weights);
-        std::ranges::copy(part.values(), fitted.row(begin));
+        const Matrix<double> part = jumps.At(given.Rows(begin, end));
+        for (size_t i = begin; i < end; ++i)
+          level(i, 0) = target(i, 0) - part(i - begin, 0);
       }));
-  return fitted;
+  ASSIGN_OR_RETURN(Matrix<double> fit, smoother.Fitted(level, context));
+  ASSIGN_OR_RETURN(Remainder sharp, LessCurve(given, level, std::move(fit),
+                                              smoother.size(), seed, context));
+  // Mallows's rule.
+  const double price =
+      2 * static_cast<double>(jumps.parameters()) * sharp.variance();
+  return std::move(sharp.error + price < plain.error ? sharp : plain);
 }
 
 }  // namespace
@@ -107,28 +199,28 @@ absl::StatusOr<Matrix<double>> StiffFit(const Points& given,
   constexpr size_t kRows = 20;
   if (given.dimensions() > std::min(given.size() / 10, kMaxTerms))
     return Matrix<double>(given.size(), 0);
-  return Fitted(given, targets, seed, context, kRows);
+  return Smoother(given, seed, kRows).Fitted(targets, context);
 }
 
 absl::Status RegressOut(const Points& given, Matrix<double>& targets,
                         uint64_t seed, const Context& context) {
   if (given.dimensions() > std::min(given.size() / kRowsPerTerm, kMaxTerms))
     return absl::OkStatus();
+  const Smoother smoother(given, seed);
   ASSIGN_OR_RETURN(const Matrix<double> fitted,
-                   Fitted(given, targets, seed, context));
-  for (size_t j = 0; j < targets.columns(); ++j) {
-    // A curve in the fit sharpens it where the truth steps or levels off.
+                   smoother.Fitted(targets, context));
+  return context.ParallelTry(targets.columns(), [&](size_t j) {
+    ASSIGN_OR_RETURN(const Matrix<double> target,
+                     SelectColumns(targets, {&j, 1}, context));
     ASSIGN_OR_RETURN(Matrix<double> fit,
                      SelectColumns(fitted, {&j, 1}, context));
-    if (given.dimensions() > 1) {
-      ASSIGN_OR_RETURN(const Matrix<double> target,
-                       SelectColumns(targets, {&j, 1}, context));
-      ASSIGN_OR_RETURN(fit, Fitted(fit, target, seed, context));
-    }
-    RETURN_IF_ERROR(context.ParallelEach(
-        given.size(), 1, [&](size_t i) { targets(i, j) -= fit(i, 0); }));
-  }
-  return absl::OkStatus();
+    ASSIGN_OR_RETURN(Remainder left, LessCurve(given, target, std::move(fit),
+                                               smoother.size(), seed, context));
+    ASSIGN_OR_RETURN(left, LessJumps(given, target, smoother, std::move(left),
+                                     seed, context));
+    return context.ParallelEach(
+        given.size(), 1, [&](size_t i) { targets(i, j) = left.values(i, 0); });
+  });
 }
 
 }  // namespace graphinfo

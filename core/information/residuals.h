@@ -8,9 +8,9 @@ namespace graphinfo {
 
 // Takes off each column of `targets` its least squares fit by a curve in each
 // column of `given` and, with rows enough, by their products in pairs and by
-// waves in random directions. The
-// columns of `given` should be centred, with spreads near 1. Only the first
-// rows are fitted.
+// waves in random directions; and by its jumps (jumps.h), where they clearly
+// help. The columns of `given` should be centred, with spreads near 1. Only the
+// first rows are fitted.
 absl::Status RegressOut(const Points& given, Matrix<double>& targets,
                         uint64_t seed, const Context& context);
 
