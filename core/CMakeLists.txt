@@ -46,7 +46,7 @@ graphinfo_folder(core/information
           canonical.cc class_view.cc common_grid.cc count_divergence.cc
           edge_counts.cc entropy.cc entropy_sum.cc exact_relations.cc fisher.cc
           gaussianize.cc jumps.cc ksg.cc labels.cc levels.cc
-          model_information.cc
+          local_trend.cc model_information.cc
           mst_constant.cc mutual_information.cc neighbor_vote.cc order_gap.cc
           pair_reference.cc paired_sample.cc performance.cc persistence.cc
           pooled_sample.cc posterior.cc

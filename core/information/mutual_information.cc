@@ -222,7 +222,7 @@ absl::StatusOr<DependenceEstimate> Prepared(const Points& x, const Target& y,
   }
   if (variables.all() == 2 && !sample.labels() && !options.IsSeries() &&
       options.estimator == DependenceEstimator::kAuto)
-    RETURN_IF_ERROR(NarrowToWiggles(scores, options.k, context));
+    RETURN_IF_ERROR(NarrowToWiggles(sample, scores, options.k, context));
   GraphEstimation graph(std::move(scores), variables, sample.Scale(), options,
                         context);
   ASSIGN_OR_RETURN(DependenceEstimate estimate, graph.Run());
