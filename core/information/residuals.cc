@@ -148,7 +148,7 @@ absl::StatusOr<Remainder> LessCurve(const Points& given, const Points& target,
   return Remainder(target, std::move(sharper), terms + curve.size());
 }
 
-// Whether the smooth fit beats a plane by more than chance, as it does wherever
+// Whether the smooth fit beats a plane by a standard error, as it does wherever
 // there is a jump to look for.
 bool Bends(const Points& given, const Points& target, const Remainder& smooth) {
   const Points rows = given.First(kFittingRows);
@@ -162,7 +162,7 @@ bool Bends(const Points& given, const Points& target, const Remainder& smooth) {
                        terms.columns());
   const double extra = flat.freedom - smooth.freedom;
   return flat.error - smooth.error >
-         (extra + 2.5 * std::sqrt(2 * extra)) * smooth.variance();
+         (extra + std::sqrt(2 * extra)) * smooth.variance();
 }
 
 // Takes the target's jumps off first, if that leaves clearly less than `plain`.
