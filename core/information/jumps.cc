@@ -187,7 +187,7 @@ class Regression {
   }
 
   // The few most promising gates to add to these, each on a different edge.
-  Gates Scout(const Gates& gates, RandomStream& random) const {
+  Gates Scout(const Gates& gates, bool curved, RandomStream& random) const {
     constexpr size_t kKept = 3;
     constexpr double kLeastGain = 8;  // In noise variances.
     const Trial trial = Try(gates);
@@ -195,6 +195,7 @@ class Regression {
     std::vector<std::pair<double, Gate>> found;
     const auto scout = [&](Gate place) {
       for (std::vector<double>& edge : Edges(trial, open, place, random)) {
+        if (!curved && edge.size() > linear_) continue;
         place.edge = std::move(edge);
         auto best = BestShift(trial, open, place);
         if (best.first > kLeastGain * trial.error / size())
@@ -327,6 +328,30 @@ class Regression {
   Matrix<double> target_;
 };
 
+// Adds gates while they pay. They are chosen on a `few` of the rows.
+absl::StatusOr<Trial> Grow(const Regression& all, const Regression& few,
+                           bool curved, uint64_t seed, const Context& context) {
+  RandomStream random(seed, "jumps");
+  Trial best = all.Try({});
+  while (best.gates.size() < kMaxGates) {
+    std::vector<Trial> rivals;
+    for (Gate& gate : few.Scout(best.gates, curved, random)) {
+      Gates gates = best.gates;
+      gates.push_back(std::move(gate));
+      rivals.push_back(few.Refine(few.Try(std::move(gates)), 4, context));
+    }
+    if (rivals.empty()) break;
+    const auto cost = [&](const Trial& trial) { return few.Cost(trial); };
+    Trial next =
+        all.Refine(all.Try(std::ranges::min_element(rivals, {}, cost)->gates),
+                   25, context);
+    RETURN_IF_ERROR(context.status());
+    if (!(all.Cost(next) < all.Cost(best))) break;
+    best = std::move(next);
+  }
+  return best;
+}
+
 }  // namespace
 
 absl::StatusOr<Jumps> Jumps::Fit(const Points& given, const Points& target,
@@ -341,23 +366,14 @@ absl::StatusOr<Jumps> Jumps::Fit(const Points& given, const Points& target,
   const Regression all(given, target, jumps.terms_);
   const Regression few(given.First(kScoutingRows), target.First(kScoutingRows),
                        jumps.terms_);
-  RandomStream random(seed, "jumps");
-  Trial best = all.Try({});
-  while (best.gates.size() < kMaxGates) {
-    std::vector<Trial> rivals;
-    for (Gate& gate : few.Scout(best.gates, random)) {
-      Gates gates = best.gates;
-      gates.push_back(std::move(gate));
-      rivals.push_back(few.Refine(few.Try(std::move(gates)), 4, context));
-    }
-    if (rivals.empty()) break;
-    const auto cost = [&](const Trial& trial) { return few.Cost(trial); };
-    Trial next =
-        all.Refine(all.Try(std::ranges::min_element(rivals, {}, cost)->gates),
-                   25, context);
-    RETURN_IF_ERROR(context.status());
-    if (!(all.Cost(next) < all.Cost(best))) break;
-    best = std::move(next);
+  ASSIGN_OR_RETURN(Trial best, Grow(all, few, true, seed, context));
+  // One rounded edge is a good start on a corner, but leads nowhere.
+  const auto curved = [&](const Gate& gate) {
+    return gate.edge.size() > 1 + d;
+  };
+  if (std::ranges::any_of(best.gates, curved)) {
+    ASSIGN_OR_RETURN(Trial straight, Grow(all, few, false, seed, context));
+    if (all.Cost(straight) < all.Cost(best)) best = std::move(straight);
   }
   jumps.gates_ = std::move(best.gates);
   return jumps;
