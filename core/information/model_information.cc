@@ -216,8 +216,8 @@ absl::StatusOr<std::optional<ModelInformation>> FromMeasurements(
 }  // namespace
 
 absl::StatusOr<std::optional<ModelInformation>> FitInformation(
-    const PairedSample& sample, size_t stride, double to_beat, int k,
-    uint64_t seed, const Context& context) {
+    const PairedSample& sample, const Points& residuals, size_t stride,
+    double to_beat, int k, uint64_t seed, const Context& context) {
   const Variables& variables = sample.variables();
   const size_t n = sample.size() / stride;
   // In a plane the neighbours miss only what is very sharp.
@@ -233,7 +233,7 @@ absl::StatusOr<std::optional<ModelInformation>> FitInformation(
                    RandomOrder(n, {seed, "model rows"}, context));
   for (uint32_t& row : rows) row *= stride;
   ASSIGN_OR_RETURN(Matrix<double> table, variables.given > 0
-                                             ? sample.Scores(context)
+                                             ? Beside({residuals}, context)
                                              : sample.Measurements(context));
   ASSIGN_OR_RETURN(table, Gather(table, rows, context));
   absl::StatusOr<std::optional<ModelInformation>> model;

@@ -28,9 +28,10 @@ struct ModelInformation {
 // Between measurements: a Gaussian copula, a sum of calibrated entropies, or
 // neighbours in a sharper view. Against classes: their entropy less the
 // held-out log loss of a classifier. Reads every `stride`-th row. Nothing
-// unless the result is above `to_beat`.
+// unless the result is above `to_beat`. With `given`, it reads `residuals`,
+// which are the sample's Scores().
 absl::StatusOr<std::optional<ModelInformation>> FitInformation(
-    const PairedSample& sample, size_t stride, double to_beat, int k,
-    uint64_t seed, const Context& context);
+    const PairedSample& sample, const Points& residuals, size_t stride,
+    double to_beat, int k, uint64_t seed, const Context& context);
 
 }  // namespace graphinfo

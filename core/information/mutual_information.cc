@@ -156,7 +156,7 @@ absl::StatusOr<DependenceEstimate> AsGiven(const Points& x, const Target& y,
 }
 
 // Adds what a model sees beyond the neighbours, less what chance would add.
-absl::Status Correct(const PairedSample& sample,
+absl::Status Correct(const PairedSample& sample, const Points& residuals,
                      const DependenceOptions& options,
                      DependenceEstimate& estimate,
                      std::optional<Subsampled>& spread,
@@ -164,8 +164,8 @@ absl::Status Correct(const PairedSample& sample,
   estimate.bias_correction = 0;
   ASSIGN_OR_RETURN(
       const std::optional<ModelInformation> model,
-      FitInformation(sample, estimate.window + 1, estimate.raw_value, options.k,
-                     options.seed, context));
+      FitInformation(sample, residuals, estimate.window + 1, estimate.raw_value,
+                     options.k, options.seed, context));
   if (!model) return absl::OkStatus();
   const double gap = model->value - estimate.raw_value;
   const double trust = Trust(gap, model->noise);
@@ -216,6 +216,8 @@ absl::StatusOr<DependenceEstimate> Prepared(const Points& x, const Target& y,
   ASSIGN_OR_RETURN(const Matrix<double> propensities,
                    sample.Propensities(scores, context));
   Variables variables = sample.variables();
+  const Matrix<double> residuals =
+      variables.given > 0 ? scores.Copy() : Matrix<double>();
   if (propensities.columns() > 0) {
     ASSIGN_OR_RETURN(scores, Beside({propensities, scores}, context));
     variables.given += propensities.columns();
@@ -229,7 +231,8 @@ absl::StatusOr<DependenceEstimate> Prepared(const Points& x, const Target& y,
   std::optional<Subsampled> spread = graph.spread();
   if (options.estimator != DependenceEstimator::kAuto)
     return Finish(estimate, spread, std::nullopt, options, context);
-  RETURN_IF_ERROR(Correct(sample, options, estimate, spread, context));
+  RETURN_IF_ERROR(
+      Correct(sample, residuals, options, estimate, spread, context));
   return Finish(estimate, spread, sample.labels(), options, context);
 }
 
