@@ -5,12 +5,14 @@
 #include <numeric>
 #include <vector>
 
+#include "core/base/matrix.h"
 #include "core/base/special.h"
 
 namespace graphinfo {
 namespace {
 
 constexpr double kMaxArcVisits = 2e10;
+constexpr size_t kMostEliminated = 2500;
 
 // Of a directed graph. Nodes without edges are no part of the walk.
 absl::Status CheckAllReachable(const Graph& graph) {
@@ -48,12 +50,49 @@ absl::Status CheckAllReachable(const Graph& graph) {
   return absl::OkStatus();
 }
 
+// Takes the nodes out one by one, passing on what flowed through each
+// (Grassmann, Taksar and Heyman). It never subtracts, so a weak link does no
+// harm.
+absl::Status Eliminate(const Graph& graph, std::span<const double> degrees,
+                       std::vector<double>& shares, const Context& context) {
+  const size_t n = graph.size();
+  auto steps = Matrix<double>::Zeros(n, n);
+  for (size_t i = 0; i < n; ++i)
+    graph.EachArc(i, [&](uint32_t j, double weight) {
+      steps(i, j) = weight / degrees[i];
+    });
+  size_t first = 0;
+  while (degrees[first] == 0) ++first;
+  for (size_t k = n - 1; k > first; --k) {
+    const double* last = steps.row(k);
+    const double leaving = std::accumulate(last, last + k, 0.0);
+    RETURN_IF_ERROR(context.ParallelEach(k, k / 8 + 1, [&](size_t i) {
+      double* row = steps.row(i);
+      if (row[k] == 0) return;
+      const double share = row[k] /= leaving;
+      for (size_t j = 0; j < k; ++j) row[j] += share * last[j];
+    }));
+  }
+  std::ranges::fill(shares, 0);
+  shares[first] = 1;
+  for (size_t i = first; i < n; ++i) {
+    for (size_t k = i + 1; k < n; ++k) shares[k] += shares[i] * steps(i, k);
+  }
+  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+  for (double& share : shares) share /= total;
+  if (std::isfinite(total)) return absl::OkStatus();
+  return Invalid(graph.name(),
+                 ": the walk's shares are too uneven for double precision");
+}
+
 // Half of each step stays put, or a cycle would never settle.
 absl::Status Settle(const Graph& graph, std::span<const double> degrees,
                     std::vector<double>& shares, const Context& context) {
   std::vector<double> next(graph.size());
+  const bool small = graph.size() <= kMostEliminated;
   const auto most = static_cast<size_t>(
-      kMaxArcVisits / static_cast<double>(graph.edges() + graph.size() + 1000));
+      (small ? std::pow(graph.size(), 3) / 30 : kMaxArcVisits) /
+      static_cast<double>(graph.edges() + graph.size() + 1000));
   for (size_t round = 0; round < most; ++round) {
     std::ranges::fill(next, 0);
     RETURN_IF_ERROR(context.SerialEach(graph.size(), 16, [&](size_t node) {
@@ -68,6 +107,7 @@ absl::Status Settle(const Graph& graph, std::span<const double> degrees,
         }) < 1e-14)
       return context.status();
   }
+  if (small) return Eliminate(graph, degrees, shares, context);
   return TooLarge(graph.name(),
                   ": the walk did not settle within the limit of ", most,
                   " steps");

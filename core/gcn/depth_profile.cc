@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/base/checks.h"
+#include "core/base/quantile.h"
 #include "core/base/random.h"
 #include "core/graph/operators.h"
 #include "core/linalg/vectors.h"
@@ -34,6 +35,38 @@ absl::StatusOr<Matrix<double>> Scaled(const Points& features,
     for (size_t j = 0; j < d; ++j) x(i, j) = factor * features(i, j);
   }));
   return x;
+}
+
+// A few wild values, such as 9999, would drown a column, and the probe would
+// ask for depth to average them away. Training tames them, so this does too.
+void ClipWildValues(Matrix<double>& x, Context& context) {
+  constexpr double kReach = 3;  // In spans of the middle four fifths.
+  std::vector<double> sample;
+  size_t clipped = 0;
+  std::vector<std::pair<double, double>> limits(x.columns(),
+                                                {-HUGE_VAL, HUGE_VAL});
+  for (size_t j = 0; j < x.columns(); ++j) {
+    sample.clear();
+    for (size_t i = 0; i < x.rows(); i += x.rows() / 64 + 1)
+      sample.push_back(x(i, j));
+    if (2 * std::ranges::count(sample, 0) > std::ssize(sample)) continue;
+    const double low = Quantile(sample, 0.1);
+    const double high = Quantile(sample, 0.9);
+    if (low < high)
+      limits[j] = {low - kReach * (high - low), high + kReach * (high - low)};
+  }
+  for (size_t i = 0; i < x.rows(); ++i) {
+    for (size_t j = 0; j < x.columns(); ++j) {
+      const double own = std::clamp(x(i, j), limits[j].first, limits[j].second);
+      clipped += std::exchange(x(i, j), own) != own ? 1 : 0;
+    }
+  }
+  if (clipped > 0)
+    context.Warn(
+        "wild_values",
+        absl::StrCat(
+            "features: ", clipped,
+            " values far from the rest of their column were brought nearer"));
 }
 
 // A node that shows its label cannot also teach the probe.
@@ -286,6 +319,7 @@ absl::StatusOr<DepthReport> DepthProfile(const Graph& given,
                    : labels && labels->classes <= Probe::kMostClasses
                        ? LabelsAsFeatures(*labels, options.seed)
                        : RandomFeatures(graph.size(), options.seed, context));
+  if (features && labels) ClipWildValues(x, context);
   std::optional<Probe> probe;
   if (labels) {
     ASSIGN_OR_RETURN(probe, Probe::Make(*labels, x, options.seed));

@@ -11,10 +11,8 @@
 namespace graphinfo {
 namespace {
 
-// Weights that went through text or arithmetic on different paths.
-bool Agree(double a, double b) {
-  return std::abs(a - b) <= 1e-12 * std::abs(a);
-}
+// Weights that went through text, or single precision, on different paths.
+bool Agree(double a, double b) { return std::abs(a - b) <= 5e-7 * std::abs(a); }
 
 // What a list tells of its ways, without being sorted.
 struct Ways {
@@ -92,17 +90,20 @@ absl::StatusOr<size_t> Graph::Build(const EdgeList& edges,
                    FillAndMerge(edges, false, options.sum_repeats, context));
   size_t one_way = 0;
   size_t uneven = 0;
+  bool inexact = false;
   RETURN_IF_ERROR(
       context.SerialEach(ways.symmetric ? 0 : size(), 64, [&](size_t node) {
         EachArc(node, [&](uint32_t target, double weight) {
           const double back = Weight(target, node);
           one_way += back == 0 ? 1 : 0;
           uneven += Agree(weight, back) ? 0 : 1;
+          inexact = inexact || weight != back;
         });
       }));
   const size_t links = arcs() - loops_;
   directed_ = directed && uneven > 0;
-  if (!directed && (uneven > 0 || (options.sum_repeats && !options.matrix))) {
+  if ((!directed && (uneven > 0 || (options.sum_repeats && !options.matrix))) ||
+      (!directed_ && inexact && !options.sum_repeats)) {
     RETURN_IF_ERROR(
         FillAndMerge(edges, true, options.sum_repeats, context).status());
   }

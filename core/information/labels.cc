@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace graphinfo {
 
@@ -45,6 +46,30 @@ size_t Labels::CrossEdges(const Matrix<int32_t>& edges) const {
   for (size_t e = 0; e < edges.rows(); ++e)
     cross += of_row[edges(e, 0)] != of_row[edges(e, 1)] ? 1 : 0;
   return cross;
+}
+
+bool FollowsClassOrder(const Points& x, const Labels& labels) {
+  if (x.size() != labels.of_row.size()) return false;
+  const std::vector<size_t> sizes = labels.Sizes();
+  auto means = Matrix<double>::Zeros(x.dimensions(), labels.classes);
+  for (size_t i = 0; i < x.size(); ++i) {
+    const uint32_t own = labels.of_row[i];
+    for (size_t j = 0; j < x.dimensions(); ++j)
+      means(j, own) += x(i, j) / static_cast<double>(sizes[own]);
+  }
+  const auto classes = static_cast<double>(labels.classes);
+  const double chance = std::sqrt(2 * std::log(200 * x.dimensions()) / classes);
+  for (size_t j = 0; j < x.dimensions(); ++j) {
+    const double mean = std::reduce(means.row(j), means.row(j + 1)) / classes;
+    double steps = 0;
+    double spread = 0;
+    for (size_t c = 0; c < labels.classes; ++c) {
+      steps += c > 0 ? std::pow(means(j, c) - means(j, c - 1), 2) : 0;
+      spread += 2 * std::pow(means(j, c) - mean, 2);
+    }
+    if (steps < std::max(0.2, 1 - chance) * spread) return true;
+  }
+  return false;
 }
 
 absl::Status CheckLabelCount(const Points& x, const Labels& labels) {

@@ -28,6 +28,10 @@ struct Labels {
   std::vector<std::string> names = {};  // Of the classes, where they are known.
 };
 
+// Whether the class means of some column of x change smoothly from each class
+// to the next, by von Neumann's ratio. So they do if the classes are amounts.
+bool FollowsClassOrder(const Points& x, const Labels& labels);
+
 // Requires a label for each row of x.
 absl::Status CheckLabelCount(const Points& x, const Labels& labels);
 // Also a mean class size of at least 2.

@@ -333,7 +333,10 @@ absl::StatusOr<DependenceEstimate> MutualInformation(
   if (!options.time_series.has_value() && !options.window &&
       (y.is_class ? RunsOf(y.values) != Runs::kShort && Remembers(x)
                   : slow(x) && slow(y.values))) {
-    if (options.estimator == DependenceEstimator::kAuto)
+    // As a series, short sorted classes would have no neighbours of their own.
+    const bool brief = y.is_class && RunsOf(y.values) == Runs::kSorted &&
+                       x.size() < 100 * LabelsIn(y.values).classes;
+    if (options.estimator == DependenceEstimator::kAuto && !brief)
       return OfSlowRows(x, y, given, options, context);
     WarnOfSlowRows(x, y, context);
   }

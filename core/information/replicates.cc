@@ -16,6 +16,7 @@ namespace {
 
 // A larger cluster, or one of fewer, is a mode of the law.
 constexpr int kMostReplicates = 16;
+constexpr int kReach = 2 * kMostReplicates;
 constexpr size_t kLeastSubjects = 16;
 // Chance gives a jump this high to one row in ten.
 constexpr double kJump = 5;
@@ -69,30 +70,42 @@ struct Scale {
   bool even = false;     // Whether most subjects have that many.
 };
 
-absl::StatusOr<Scale> ScaleOf(const Points& ranks, const Context& context) {
-  constexpr int kReach = 2 * kMostReplicates;
+// Of a few rows. The first neighbour of each is itself.
+absl::StatusOr<Neighbors> Probe(const Points& ranks, const Context& context) {
   const std::vector<uint32_t> probes =
       RandomStream(0, "probes")
           .Choose(std::min<size_t>(ranks.size(), 96), ranks.size());
-  ASSIGN_OR_RETURN(
-      const Neighbors near,
-      NearestNeighbors(ranks, Gather(ranks, probes), {kReach + 1}, context));
-  // The first neighbour is the probe.
+  return NearestNeighbors(ranks, Gather(ranks, probes), {kReach + 1}, context);
+}
+
+// Whether, of two classes, rows tend to be nearest to one of the other.
+bool NearestAreUnlike(const Ties& ties, const Neighbors& near,
+                      std::span<const uint32_t> classes) {
+  if (classes.empty() || std::ranges::max(classes) != 1) return false;
+  size_t unlike = 0;
+  for (size_t p = 0; p < near.rows.rows(); ++p)
+    unlike += classes[ties.group(near.rows(p, 0))[0]] ^
+              classes[ties.group(near.rows(p, 1))[0]];
+  return 5 * unlike > 3 * near.rows.rows();
+}
+
+Scale ScaleOf(const Neighbors& near) {
+  const size_t probes = near.rows.rows();
   double growth = 0;
-  for (size_t p = 0; p < probes.size(); ++p) {
+  for (size_t p = 0; p < probes; ++p) {
     for (int j = kMostReplicates; j < kReach; ++j)
       growth += j * std::log(near.distances(p, j + 1) / near.distances(p, j));
   }
-  Scale scale{static_cast<double>(probes.size() * kMostReplicates) / growth};
+  Scale scale{static_cast<double>(probes * kMostReplicates) / growth};
   std::vector<double> radii;
   std::vector<int> others;
-  for (size_t p = 0; p < probes.size(); ++p) {
+  for (size_t p = 0; p < probes; ++p) {
     const Jump jump = Jump::Of(near.distances.row(p) + 1, scale.dimension);
     if (jump.height <= kJump) continue;
     radii.push_back(jump.radius);
     others.push_back(jump.after);
   }
-  if (3 * radii.size() <= probes.size()) return scale;
+  if (3 * radii.size() <= probes) return scale;
   scale.radius = Quantile(radii, 0.5);
   scale.others = Quantile(others, 0.5);
   scale.even =
@@ -159,7 +172,14 @@ absl::Status DropReplicates(Ties& ties, std::span<const uint32_t> classes,
     return absl::OkStatus();
   ASSIGN_OR_RETURN(const Matrix<double> ranks, FineRanks(ties, context));
   if (ranks.rows() == 0) return absl::OkStatus();
-  ASSIGN_OR_RETURN(const Scale scale, ScaleOf(ranks, context));
+  ASSIGN_OR_RETURN(const Neighbors near, Probe(ranks, context));
+  const Scale scale = ScaleOf(near);
+  // Along a curve, the ranks of any two samples pair off.
+  if (scale.dimension > 2 && NearestAreUnlike(ties, near, classes)) {
+    ASSIGN_OR_RETURN(const bool paired,
+                     DropStrayTwins(ties, ranks, classes, seed, context));
+    if (paired) return absl::OkStatus();
+  }
   // Large groups of chance sizes are drawn from a mixture.
   if (scale.radius == 0 || (classes.empty() && scale.others > 5 && !scale.even))
     return absl::OkStatus();

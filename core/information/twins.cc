@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "core/base/random.h"
+#include "core/information/gaussianize.h"
+#include "core/spatial/neighbors.h"
 
 namespace graphinfo {
 namespace {
@@ -29,6 +32,13 @@ bool IsNear(const Ties& ties, uint32_t row, uint32_t twin,
   return std::ranges::none_of(others, [&](uint32_t other) {
     return Distance(ties, row, other) <= own && ++rivals > 3;
   });
+}
+
+void KeepAndWarn(Ties& ties, const std::vector<bool>& rows, Context& context) {
+  ties.Keep(rows);
+  context.Warn("paired_rows",
+               "the two samples match row for row, so one row of each pair was "
+               "used; a paired test would see more");
 }
 
 }  // namespace
@@ -67,11 +77,40 @@ absl::Status DropTwins(Ties& ties, std::span<const uint32_t> classes,
   const std::vector<uint32_t> order =
       RandomStream(seed, "twins").Choose(pairs, pairs);
   for (size_t i = 0; i < pairs; ++i) kept[members[i % 2][order[i]]] = true;
-  ties.Keep(kept);
-  context.Warn("paired_rows",
-               "the two samples match row for row, so one row of each pair was "
-               "used; a paired test would see more");
+  KeepAndWarn(ties, kept, context);
   return context.status();
+}
+
+absl::StatusOr<bool> DropStrayTwins(Ties& ties, const Points& points,
+                                    std::span<const uint32_t> classes,
+                                    uint64_t seed, Context& context) {
+  std::array<std::vector<uint32_t>, 2> groups;
+  for (uint32_t g = 0; g < ties.groups(); ++g)
+    groups[classes[ties.group(g)[0]]].push_back(g);
+  const size_t fewer = std::min(groups[0].size(), groups[1].size());
+  if (fewer < 40) return false;
+  ASSIGN_OR_RETURN(const Matrix<double> first,
+                   NormalScores(Gather(points, groups[0]), context));
+  ASSIGN_OR_RETURN(const Matrix<double> second,
+                   NormalScores(Gather(points, groups[1]), context));
+  ASSIGN_OR_RETURN(const Neighbors forth,
+                   NearestNeighbors(second, first, {1}, context));
+  ASSIGN_OR_RETURN(const Neighbors back,
+                   NearestNeighbors(first, second, {1}, context));
+  std::vector<bool> kept(classes.size(), true);
+  size_t pairs = 0;
+  for (const uint32_t i :
+       RandomStream(seed, "twins").Choose(first.rows(), first.rows())) {
+    const int32_t j = forth.rows(i, 0);
+    if (std::cmp_not_equal(back.rows(j, 0), i)) continue;
+    for (const uint32_t row :
+         ties.group(pairs++ % 2 == 0 ? groups[0][i] : groups[1][j]))
+      kept[row] = false;
+  }
+  // Chance pairs off about half of the rows, and more of the smaller sample.
+  if (4 * pairs < 3 * (ties.groups() - fewer)) return false;
+  KeepAndWarn(ties, kept, context);
+  return true;
 }
 
 }  // namespace graphinfo

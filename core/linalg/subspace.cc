@@ -50,16 +50,7 @@ class Subspace {
   // Filters the block, if it has values yet, and rotates it to Ritz vectors.
   absl::Status Step() {
     if (!values_.empty()) RETURN_IF_ERROR(Filter());
-    if (!whole_) {
-      ASSIGN_OR_RETURN(Eigenpairs<double> gram,
-                       SymmetricEigenpairs(Cross(x_, x_)));
-      for (size_t k = 0; k < x_.columns(); ++k) {
-        const double length =
-            std::sqrt(std::max(gram.values[k], 1e-15 * gram.values.back()));
-        for (size_t j = 0; j < x_.columns(); ++j) gram.vectors(k, j) /= length;
-      }
-      RETURN_IF_ERROR(Rotate(gram.vectors, x_));
-    }
+    if (!whole_) RETURN_IF_ERROR(Orthonormalize());
     RETURN_IF_ERROR(Apply(x_, y_));
     ASSIGN_OR_RETURN(const Eigenpairs<double> ritz,
                      SymmetricEigenpairs(whole_ ? y_.Copy() : Cross(x_, y_)));
@@ -104,6 +95,29 @@ class Subspace {
   absl::Status Apply(const Matrix<double>& x, Matrix<double>& y) {
     ++products_;
     return map_(x.row(0), x.columns(), y.row(0));
+  }
+
+  // The filter leaves columns of very unequal lengths. They are evened first,
+  // or the short ones would keep only half of their digits.
+  absl::Status Orthonormalize() {
+    const size_t width = x_.columns();
+    Matrix<double> products = Cross(x_, x_);
+    std::vector<double> scales(width);
+    for (size_t j = 0; j < width; ++j)
+      scales[j] = products(j, j) > 0 ? 1 / std::sqrt(products(j, j)) : 1;
+    for (size_t k = 0; k < width; ++k) {
+      for (size_t j = 0; j < width; ++j)
+        products(k, j) *= scales[k] * scales[j];
+    }
+    ASSIGN_OR_RETURN(Eigenpairs<double> gram,
+                     SymmetricEigenpairs(std::move(products)));
+    for (size_t k = 0; k < width; ++k) {
+      const double length =
+          std::sqrt(std::max(gram.values[k], 1e-15 * gram.values.back()));
+      for (size_t j = 0; j < width; ++j)
+        gram.vectors(k, j) *= scales[j] / length;
+    }
+    return Rotate(gram.vectors, x_);
   }
 
   // The new columns are the combinations in the rows of `rotation`.
@@ -160,7 +174,9 @@ class Subspace {
     settled_ = settled;
     // Copies of a wanted value fill the block, and would gain nothing at the
     // edge.
-    if (values_[wanted_ - 1] - edge < 0.01 * residuals.back()) edge *= 0.99;
+    if (values_[wanted_ - 1] - edge <
+        0.01 * residuals.back() + Tolerance(wanted_ - 1))
+      edge -= std::min(0.01 * edge, top_ - edge);
     const double strongest =
         settled == 0 ? top_
                      : std::min(top_, values_[settled] + residuals[settled]);

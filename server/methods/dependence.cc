@@ -81,7 +81,8 @@ absl::StatusOr<Question> ReadQuestion(const Request& request, Call& call) {
     // As classes, near values would have nothing in common.
     question.amounts =
         labels.classes > 20 && KindOf(labels) != LabelKind::kClasses &&
-        request.estimator() <= v1::MUTUAL_INFORMATION_ESTIMATOR_AUTO;
+        request.estimator() <= v1::MUTUAL_INFORMATION_ESTIMATOR_AUTO &&
+        FollowsClassOrder(x, labels);
     if (question.amounts) {
       for (double& value : question.classes.values())
         std::ignore =

@@ -135,3 +135,19 @@ def test_a_factorial_design_with_measured_settings_shows_its_effect(client):
     y = x[:, 0] + 0.5 * rng.normal(size=len(x))
     x += 0.02 * rng.normal(size=x.shape)
     assert client.mutual_information(x, y, permutations=99).p_value == 0.01
+
+
+def test_twins_are_found_out_of_line(client):
+    rng = np.random.default_rng(8)
+    x = rng.normal(size=(1500, 8))
+    y = rng.permutation(x + 0.35)[20:]
+    assert client.divergence(x, y, kind="kl").value == pytest.approx(4 * 0.35**2, abs=0.2)
+    assert client.two_sample_test(x, y).p_value < 0.01
+
+
+@pytest.mark.parametrize("names", [np.arange(40), np.arange(40) ** 2 + 101])
+def test_many_small_classes_in_order_keep_their_information(client, names):
+    rng = np.random.default_rng(9)
+    x = np.repeat(rng.normal(size=(40, 4)), 5, axis=0) + 0.01 * rng.normal(size=(200, 4))
+    found = client.mutual_information(x, labels=np.repeat(names, 5))
+    assert found.value == pytest.approx(np.log(40), abs=0.05)

@@ -14,7 +14,7 @@ WEIGHT_NAMES = "weight", "weights", "w", "value", "count", "strength"
 
 def _from_networkx(name: str, graph: Any) -> dict[str, Any]:
     positions = {node: i for i, node in enumerate(graph)}
-    levels = [str(node) for node in graph]
+    levels = [label_text(node) for node in graph]
     if len(set(levels)) < len(levels):
         levels = [repr(node) for node in graph]
     edges = list(graph.edges(data="weight", default=1))

@@ -72,17 +72,21 @@ def _code_categories(frame: Any) -> tuple[Any, list[int]]:
     return frame, text
 
 
+def _from_rows(name: str, rows: Any, classes: bool) -> Table:
+    if name == "node_covariates" and all(isinstance(row, str) for row in rows):
+        codes = np.unique(rows, return_inverse=True)[1]
+        return Table(codes.astype(float), category_columns=[0])
+    return (labels if classes else numbers)(name, rows)
+
+
 def node_table(name: str, value: Any, classes: bool) -> Table:
     convert = labels if classes else numbers
     if isinstance(value, Mapping):
-        rows = list(value.values())
-        if name == "node_covariates" and all(isinstance(row, str) for row in rows):
-            codes = np.unique(rows, return_inverse=True)[1]
-            table = Table(codes.astype(float), category_columns=[0])
-        else:
-            table = convert(name, rows)
+        table = _from_rows(name, list(value.values()), classes)
         table.row_names = [label_text(node) for node in value]
         return table
+    if name == "node_covariates" and isinstance(value, list | tuple | np.ndarray) and len(value):
+        return _from_rows(name, value, classes)
     value = as_pandas(value)
     if (column := _id_column(value)) is not None:
         value = value.set_index(column).rename_axis("node")
