@@ -22,15 +22,18 @@ Assignments Likeliest(const Matrix<double>& memberships, size_t blocks) {
 
 }  // namespace
 
-BlockFit::BlockFit(const BlockData& data, Assignments start, size_t blocks)
+BlockFit::BlockFit(const BlockData& data, Assignments start, size_t blocks,
+                   bool free_prior)
     : data_(&data),
+      free_prior_(free_prior),
       counts_(data.Count(start, blocks)),
       assignments_(std::move(start)),
       memberships_(
           Matrix<double>::Zeros(data.size(), BlockSweep::WidthFor(blocks))),
       totals_(
           Matrix<double>::Zeros(data.sides().size(), memberships_.columns())),
-      history_{data.ChoosePrior(counts_, data.Bound(counts_))} {
+      history_{data.Bound(counts_)} {
+  if (free_prior_) history_[0] = data.ChoosePrior(counts_, bound());
   for (size_t i = 0; i < data.size(); ++i) {
     memberships_(i, assignments_[i]) = 1;
     for (size_t s = 0; s < totals_.rows(); ++s)
@@ -111,7 +114,7 @@ absl::Status BlockFit::Improve(int sweeps, double tolerance, double goal,
   }
   if (history_.size() == before) return absl::OkStatus();
   assignments_ = Likeliest(memberships_, blocks());
-  history_.back() = data_->ChoosePrior(counts_, bound());
+  if (free_prior_) history_.back() = data_->ChoosePrior(counts_, bound());
   return absl::OkStatus();
 }
 

@@ -13,8 +13,9 @@ namespace graphinfo {
 class BlockFit {
  public:
   BlockFit() = default;
-  // The data must outlive the fit.
-  BlockFit(const BlockData& data, Assignments start, size_t blocks);
+  // The data must outlive the fit. With `free_prior` it may fit its prior too.
+  BlockFit(const BlockData& data, Assignments start, size_t blocks,
+           bool free_prior = false);
 
   // Sweeps until a sweep gains under `tolerance`, or too little to reach
   // `goal`.
@@ -39,6 +40,7 @@ class BlockFit {
   absl::Status Sweep(const Context& context);
 
   const BlockData* data_ = nullptr;
+  bool free_prior_ = false;
   BlockCounts counts_;
   Assignments assignments_;
   Matrix<double> memberships_;

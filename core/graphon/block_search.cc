@@ -36,10 +36,11 @@ struct Effort {
 
 class Search {
  public:
-  Search(const BlockData& data, const BlockOptions& options,
+  Search(const BlockData& data, const BlockOptions& options, bool free_prior,
          const Context& context)
       : data_(data),
         options_(options),
+        free_prior_(free_prior),
         context_(context),
         effort_(data.arcs() + data.size()) {}
 
@@ -144,7 +145,7 @@ class Search {
       std::vector<BlockFit> fits(std::min(batch, starts.size() - first));
       RETURN_IF_ERROR(context_.ParallelTry(fits.size(), [&](size_t s) {
         const Start& start = starts[first + s];
-        fits[s] = BlockFit(data_, start.make(), start.blocks);
+        fits[s] = BlockFit(data_, start.make(), start.blocks, free_prior_);
         return fits[s].Improve(effort_.finish_all ? 8 : 1, Tolerance(fits[s]),
                                -INFINITY, context_);
       }));
@@ -204,6 +205,7 @@ class Search {
 
   const BlockData& data_;
   const BlockOptions& options_;
+  bool free_prior_;
   const Context& context_;
   Effort effort_;
   Matrix<double> embedding_;
@@ -242,17 +244,25 @@ absl::StatusOr<BlockFits> FitBlockModels(const BlockData& data,
       options.max_blocks || options.num_blocks
           ? first
           : std::min<size_t>(BlockOptions::kMostUnasked, data.size());
-  Search search(data, options, context);
-  for (size_t most = first; most > search.tried();) {
-    RETURN_IF_ERROR(search.Extend(most));
-    RETURN_IF_ERROR(search.SplitAndMerge());
-    if (search.Chosen() + 2 >= most) most = std::min(last, most + most / 2);
+  std::optional<Search> search(std::in_place, data, options, false, context);
+  bool free_prior = false;
+  for (size_t most = first; most > search->tried();) {
+    RETURN_IF_ERROR(search->Extend(most));
+    RETURN_IF_ERROR(search->SplitAndMerge());
+    // Near sqrt(n) blocks the fixed prior merges them. Far below, a fitted one
+    // would only cost time.
+    const size_t blocks = search->Chosen() + 1;
+    if (!free_prior && blocks > 4 && 9 * blocks * blocks > data.size()) {
+      free_prior = true;
+      search.emplace(data, options, true, context);
+    }
+    if (blocks + 1 >= most) most = std::min(last, most + most / 2);
   }
-  if (!options.num_blocks && search.Chosen() + 1 == last && last < data.size())
+  if (!options.num_blocks && search->Chosen() + 1 == last && last < data.size())
     context.Warn("most_blocks",
                  absl::StrCat("the best number of blocks is the most tried, ",
                               last, "; a larger max_blocks may fit better"));
-  return search.Finish();
+  return search->Finish();
 }
 
 }  // namespace graphinfo
